@@ -1,0 +1,1 @@
+"""Tag photos with compositions, and find photos from such words."""

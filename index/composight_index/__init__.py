@@ -1,0 +1,1 @@
+"""The gallery: stored images, their features and labels, and search over them."""
