@@ -1,0 +1,158 @@
+"""Exact inner-product search with FAISS, on the CPU or the GPU."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+
+from composight.arrays import Bools, Floats, Ints
+from composight.errors import DeviceError, MissingExtraError
+
+GPU_MAX_K = 2048
+
+# GPU FAISS is not thread-safe even for reads, and all indexes share one set of resources.
+_gpu_lock = threading.Lock()
+
+
+def load_faiss() -> Any:
+    try:
+        import faiss
+    except ImportError as error:
+        raise MissingExtraError(
+            "FAISS is not installed. Install composight[cpu], or composight[gpu] for CUDA."
+        ) from error
+    return faiss
+
+
+def index_device(device: Literal["auto", "cpu", "cuda"]) -> Literal["cpu", "cuda"]:
+    """Where an index will run. `cuda` is refused rather than served by the CPU."""
+    faiss = load_faiss()
+    if device != "cpu" and hasattr(faiss, "GpuIndexFlatIP") and faiss.get_num_gpus() > 0:
+        return "cuda"
+    if device == "cuda":
+        raise DeviceError(
+            "FAISS sees no CUDA GPU. Install composight[gpu] on a machine that has one, "
+            "or use the device 'cpu'."
+        )
+    return "cpu"
+
+
+@cache
+def _gpu_resources(faiss_class: Any) -> Any:
+    return faiss_class()
+
+
+class ReadWriteLock:
+    """Many readers or one writer. A waiting writer goes before later readers."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._idle = threading.Condition()
+        self._readers = 0
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self._turn, self._idle:
+            self._readers += 1
+        try:
+            yield
+        finally:
+            with self._idle:
+                self._readers -= 1
+                self._idle.notify()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._turn:
+            with self._idle:
+                self._idle.wait_for(lambda: not self._readers)
+            yield
+
+
+class FlatIndex:
+    """Thread-safe. Rows are only ever added; a search hides rows with `keep`.
+
+    A GPU index is a copy of a CPU one, which answers what is past the GPU's limits.
+    """
+
+    def __init__(self, width: int, device: Literal["auto", "cpu", "cuda"] = "auto") -> None:
+        self.device = index_device(device)
+        self._faiss = load_faiss()
+        self._lock = ReadWriteLock()
+        self._ids: Ints = np.empty(0, dtype=np.int64)
+        self._cpu = self._faiss.IndexFlatIP(width)
+        self._gpu = None
+        if self.device == "cuda":
+            with _gpu_lock:
+                resources = _gpu_resources(self._faiss.StandardGpuResources)
+                self._gpu = self._faiss.GpuIndexFlatIP(resources, width)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def add(self, ids: Ints, vectors: Floats) -> None:
+        vectors = np.ascontiguousarray(vectors, dtype=np.float32)
+        if vectors.shape != (len(ids), self._cpu.d):
+            raise ValueError(f"Expected vectors {(len(ids), self._cpu.d)}, got {vectors.shape}.")
+        with self._lock.writing():
+            if self._gpu is not None:
+                with _gpu_lock:
+                    self._gpu.add(vectors)
+            self._cpu.add(vectors)
+            self._ids = np.concatenate([self._ids, np.asarray(ids, dtype=np.int64)])
+
+    def vectors(self, rows: Ints) -> Floats:
+        """The vectors at these places in the order added."""
+        with self._lock.reading():
+            vectors: Floats = self._cpu.reconstruct_batch(rows)
+        return vectors
+
+    def search(self, vector: Floats, k: int, keep: Bools | None = None) -> tuple[Ints, Floats]:
+        """The ids and scores of the best `k` rows, or of all when there are fewer.
+
+        `keep` has one flag for each row, in the order added. Ties are in that order too,
+        so a longer list always begins with the shorter one.
+        """
+        query = np.ascontiguousarray(vector, dtype=np.float32).reshape(1, -1)
+        with self._lock.reading():
+            available = len(self) if keep is None else int(np.count_nonzero(keep))
+            if min(k, available) <= 0:
+                return np.empty(0, dtype=np.int64), np.empty(0, dtype=np.float32)
+            depth = k + 8
+            while True:
+                rows, scores = self._best(query, min(depth, available), keep)
+                # FAISS cuts a tie anywhere, so look on until the tie at the k-th place has ended.
+                if len(rows) < depth or scores[-1] < scores[k - 1]:
+                    break
+                depth *= 4
+            order = np.lexsort((rows, -scores))[:k]
+            return self._ids[rows[order]], scores[order]
+
+    def _best(self, query: Floats, k: int, keep: Bools | None) -> tuple[Ints, Floats]:
+        if self._gpu is not None and k <= GPU_MAX_K:
+            # The GPU ignores selectors: take the most that it gives, and filter here.
+            with _gpu_lock:
+                found = self._gpu.search(query, k if keep is None else min(GPU_MAX_K, len(self)))
+            rows, scores = _unpadded(*found)
+            if keep is not None:
+                rows, scores = rows[keep[rows]], scores[keep[rows]]
+            if len(rows) >= k:
+                return rows[:k], scores[:k]
+        if keep is None:
+            return _unpadded(*self._cpu.search(query, k))
+        selector = row_selector(keep)
+        parameters = self._faiss.SearchParameters(sel=selector)
+        return _unpadded(*self._cpu.search(query, k, params=parameters))
+
+
+def row_selector(keep: Bools) -> Any:
+    """FAISS does not own a selector: hold it until the search has returned."""
+    return load_faiss().IDSelectorBitmap(np.packbits(keep, bitorder="little"))
+
+
+def _unpadded(scores: Floats, rows: Ints) -> tuple[Ints, Floats]:
+    found = rows[0] >= 0
+    return rows[0][found], scores[0][found]
