@@ -1,0 +1,136 @@
+"""Every choice that Composight makes about ONNX Runtime."""
+
+import importlib
+import math
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from numpy.typing import NDArray
+
+from composight.errors import ConfigError, DeviceError, MissingExtraError, ModelError
+
+Device = Literal["auto", "cpu", "cuda"]
+
+_CPU = "CPUExecutionProvider"
+_CUDA = "CUDAExecutionProvider"
+_CUDA_OPTIONS = {
+    # TF32 keeps 10 bits of mantissa, and features made on a GPU must match those from a CPU.
+    "use_tf32": "0",
+    # The default benchmarks every convolution again for each new batch size.
+    "cudnn_conv_algo_search": "HEURISTIC",
+    "arena_extend_strategy": "kSameAsRequested",
+}
+
+
+class Session:
+    """One loaded graph. `run` is thread-safe and releases the GIL."""
+
+    def __init__(self, session: Any) -> None:
+        self._session = session
+        # ONNX Runtime falls back to the CPU silently, so only the live session knows.
+        self.device: Literal["cpu", "cuda"] = "cuda" if _CUDA in session.get_providers() else "cpu"
+
+    def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        return outputs
+
+
+def open_session(
+    path: str | os.PathLike[str], device: Device = "cpu", *, threads: int | None = None
+) -> Session:
+    """Load a graph. `threads` work on each run, and default to the container's cores."""
+    if device not in get_args(Device):
+        raise ConfigError(f"The device must be auto, cpu or cuda, not {device!r}.")
+    if not Path(path).is_file():
+        raise ModelError(f"{path} is missing. Copy the whole model folder, or make it again.")
+    options = _options(threads or cpu_count())
+    if device != "cpu":
+        try:
+            return _open_on_cuda(path, options)
+        except DeviceError:
+            if device == "cuda":
+                raise
+    return _open_on_cpu(path, options)
+
+
+def cpu_count(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The cores that this process may use. ONNX Runtime would count the host's."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):  # v2, then v1
+        try:
+            quota, period = map(int, " ".join((cgroup / f).read_text() for f in files).split())
+        except (OSError, ValueError):  # No such hierarchy, or a quota of "max".
+            continue
+        if quota > 0:
+            return min(cores or 1, math.ceil(quota / period))
+    return cores or 1
+
+
+@cache
+def _onnxruntime() -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read once, at import.
+    try:
+        module = importlib.import_module("onnxruntime")
+    except ImportError as error:
+        raise MissingExtraError(
+            "ONNX Runtime is not installed. Run: pip install 'composight[cpu]' "
+            "(or 'composight[gpu]' for CUDA, but not both)."
+        ) from error
+    module.disable_telemetry_events()
+    return module
+
+
+@cache
+def _cuda_is_built_in() -> bool:
+    if _CUDA not in _onnxruntime().get_available_providers():
+        return False
+    _onnxruntime().preload_dlls()  # CUDA and cuDNN come in wheels, off the loader's path.
+    return True
+
+
+def _options(threads: int) -> Any:
+    options = _onnxruntime().SessionOptions()
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # Failures reach the caller as exceptions.
+    # An idle pool that spins takes cores from decoding, FAISS and the other sessions.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
+
+
+def _load(path: str | os.PathLike[str], options: Any, providers: list[Any]) -> Session:
+    return Session(
+        _onnxruntime().InferenceSession(
+            os.fspath(path), options, providers=providers, enable_fallback=False
+        )
+    )
+
+
+def _open_on_cpu(path: str | os.PathLike[str], options: Any) -> Session:
+    try:
+        return _load(path, options, [_CPU])
+    except Exception as error:  # ONNX Runtime's errors share no base class.
+        raise ModelError(
+            f"{path} is damaged: ONNX Runtime cannot load it ({error}). Copy or make it again."
+        ) from error
+
+
+def _open_on_cuda(path: str | os.PathLike[str], options: Any) -> Session:
+    if not _cuda_is_built_in():
+        raise DeviceError(
+            "This ONNX Runtime has no CUDA support. Install 'composight[gpu]' in place of "
+            "'composight[cpu]', or choose the device cpu."
+        )
+    try:
+        session = _load(path, options, [(_CUDA, _CUDA_OPTIONS), _CPU])
+    except Exception as error:
+        _open_on_cpu(path, options)  # Blames the file, if the file is at fault.
+        raise DeviceError(f"ONNX Runtime could not start on CUDA: {error}") from error
+    if session.device != "cuda":
+        raise DeviceError(
+            "ONNX Runtime found no usable CUDA GPU. Check the driver with nvidia-smi, "
+            "or choose the device cpu."
+        )
+    return session
