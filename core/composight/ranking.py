@@ -1,0 +1,252 @@
+"""Turns a query into one vector, so that any search is one inner-product search of the gallery.
+
+The image vector holds log P(word | image) and log P(not word | image), so a sum of its columns is
+the log-probability that the image matches. Text-tower terms add log-odds to that sum.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from composight.arrays import Floats
+from composight.composition import Composition, Origin
+from composight.errors import QueryError
+from composight.lexicon import Lexicon
+from composight.probability import sigmoid
+from composight.prompts import ANY_OBJECT, prompt
+from composight.query import Query
+from composight.vocabulary import Kind, normalise
+
+PartKind = Literal["attribute", "object", "words", "like"]
+
+# Of the text tower's log-odds for words that qualify a known object, or that are excluded.
+QUALIFIER_WEIGHT = 0.7
+# The text tower's own bias suits one match among thousands of captions; this suits a search.
+SUBJECT_SHIFT = 3.0
+# "This, but different": nats for each unit of cosine, and the weight of the words that stay.
+LIKE_WEIGHT = 10.0
+KEPT_WEIGHT = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One reason for a hit: how likely the image is to show the word, excluded or not."""
+
+    name: str
+    kind: PartKind
+    probability: float
+    excluded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Term:
+    name: str
+    kind: PartKind
+    vector: Floats
+    link: Callable[[Floats], Floats]
+    excluded: bool = False
+
+
+@dataclass(frozen=True)
+class SearchPlan:
+    """`probability` maps inner products with `vector` to scores, and never changes their order.
+
+    `ignored` holds the unknown words that had no effect, for want of a text tower.
+    """
+
+    query: Query
+    origin: Origin | None
+    ignored: tuple[str, ...]
+    vector: Floats
+    probability: Callable[[Floats], Floats]
+    _terms: tuple[_Term, ...]
+
+    def explain(self, image_vector: Floats) -> tuple[Part, ...]:
+        return tuple(
+            Part(term.name, term.kind, float(term.link(term.vector @ image_vector)), term.excluded)
+            for term in self._terms
+        )
+
+
+def curve_terms(products: Floats) -> Floats:
+    """[..., 3]: the terms whose weighted sum is a hit's logit.
+
+    The logit of a probability follows its logarithm and then climbs steeply near 1; the second
+    term is that climb.
+    """
+    climb = np.exp(3 * np.minimum(products, 1))
+    return np.stack([products, climb, np.ones_like(products)], axis=-1)
+
+
+def _exp(log_probabilities: Floats) -> Floats:
+    return np.exp(np.minimum(log_probabilities, 0))
+
+
+def _similarity(cosines: Floats) -> Floats:
+    return np.clip(cosines, 0, 1)
+
+
+def plan_search(
+    lexicon: Lexicon, query: Query, like: Floats | None, origin: Callable[[Composition], Origin]
+) -> SearchPlan:
+    query = _resolve(lexicon, query)
+    builder = _Builder(lexicon)
+    composition = Composition(query.attributes, query.object) if query.object else None
+    for name in query.attributes:
+        builder.word("attribute", name)
+    if query.object:
+        builder.word("object", query.object)
+    if composition and composition.attributes and like is None and lexicon.is_known(composition):
+        builder.whole(composition)
+    subject = builder.like(like, query) if like is not None else query.object
+    context = [*query.attributes, subject or ANY_OBJECT]
+    if query.other_words and subject:
+        builder.qualifier(query.other_words, context)
+    elif query.other_words:
+        builder.subject(query.other_words, query.attributes)
+    for name in query.excluded:
+        builder.exclude(name, context)
+    if not builder.terms:
+        raise QueryError(
+            f"None of these words is in the vocabulary: {', '.join(builder.ignored)}."
+            if builder.ignored
+            else "The query asks for nothing: give an attribute, an object or an image."
+        )
+    return SearchPlan(
+        query,
+        origin(composition) if composition else None,
+        tuple(builder.ignored),
+        builder.vector,
+        builder.link,
+        tuple(builder.terms),
+    )
+
+
+def _resolve(lexicon: Lexicon, query: Query) -> Query:
+    vocabulary = lexicon.vocabulary
+    attributes = {vocabulary.resolve(word, "attribute") for word in query.attributes}
+    excluded = (normalise(word) for word in query.excluded)
+    return Query(
+        tuple(sorted(attributes, key=vocabulary.attribute_ids.__getitem__)),
+        None if query.object is None else vocabulary.resolve(query.object, "object"),
+        tuple(dict.fromkeys(vocabulary.aliases.get(word, word) for word in excluded if word)),
+        tuple(filter(None, map(normalise, query.other_words))),
+    )
+
+
+class _Builder:
+    """Sums a query's terms into its vector."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._model = lexicon.model
+        self._layout = lexicon.model.layout
+        self.vector = self._zeros()
+        self.terms: list[_Term] = []
+        self.ignored: list[str] = []
+        self.link: Callable[[Floats], Floats] = _exp
+
+    def word(self, kind: Kind, name: str) -> None:
+        if (odds := self._lexicon.log_odds.get((kind, name))) is not None:
+            self._add_odds(_Term(name, kind, odds, sigmoid), 1.0)
+            return
+        column = self._column(kind, name)
+        self.vector += column
+        self.terms.append(_Term(name, kind, column, _exp))
+
+    def whole(self, composition: Composition) -> None:
+        """Adds what the composition's own vector knows beyond its words."""
+        model, ranking = self._model, self._model.manifest.ranking
+        composed = model.compose([composition])[0]
+        attributes, objects = model.vocabulary.encode([composition])
+        rows = [*attributes[0], len(model.vocabulary.attributes) + objects[0]]
+        interaction = composed - model.readout.vectors[rows].sum(axis=0)
+        self.vector *= ranking.words
+        self.vector[self._layout.joint] += (
+            ranking.joint * composed + ranking.interaction * interaction
+        )
+        self.vector[self._layout.normaliser] -= ranking.joint
+        curve = np.array(ranking.curve, dtype=np.float32)
+        self.link = lambda products: sigmoid(curve_terms(products) @ curve)
+
+    def exclude(self, name: str, context: Sequence[str]) -> None:
+        vocabulary, known = self._lexicon.vocabulary, self._model.vocabulary
+        kind: Kind = "attribute" if name in vocabulary.attribute_ids else "object"
+        if (odds := self._lexicon.log_odds.get((kind, name))) is not None:
+            self._add_odds(_Term(name, kind, odds, sigmoid, excluded=True), -QUALIFIER_WEIGHT)
+        elif name in known.attribute_ids:
+            self.vector[self._layout.absent.start + known.attribute_ids[name]] += 1
+            self.terms.append(_Term(name, kind, self._column(kind, name), _exp, excluded=True))
+        elif name in known.object_ids:
+            self.vector[self._layout.other_objects.start + known.object_ids[name]] += 1
+            self.terms.append(_Term(name, kind, self._column(kind, name), _exp, excluded=True))
+        else:
+            self.qualifier([name], context, excluded=True)
+
+    def qualifier(
+        self, words: Sequence[str], context: Sequence[str], *, excluded: bool = False
+    ) -> None:
+        """Unknown words count by how much better the text tower finds the prompt with them."""
+        if self._model.manifest.recipe.text is None:
+            self.ignored += words
+            return
+        with_words, without = self._model.read([prompt([*words, *context]), prompt(context)])
+        odds = self._zeros()
+        odds[self._layout.embedding] = with_words - without
+        term = _Term(" ".join(words), "words", odds, sigmoid, excluded)
+        self._add_odds(term, -QUALIFIER_WEIGHT if excluded else QUALIFIER_WEIGHT)
+
+    def subject(self, words: Sequence[str], attributes: Sequence[str]) -> None:
+        """With no known object, the unknown words may be the thing itself: they count in full."""
+        text = self._model.manifest.recipe.text
+        if text is None:
+            self.ignored += words
+            return
+        odds = self._zeros()
+        odds[self._layout.embedding] = self._model.read([prompt([*attributes, *words])])[0]
+        odds[self._layout.one] = text.bias + SUBJECT_SHIFT
+        self._add_odds(_Term(" ".join(words), "words", odds, sigmoid), 1.0)
+
+    def like(self, image_vector: Floats, query: Query) -> str:
+        """Keeps the image's look and those of its words that the query does not change."""
+        vocabulary = self._model.vocabulary
+        look = self._zeros()
+        look[self._layout.embedding] = image_vector[self._layout.embedding]
+        self.terms.append(_Term("like", "like", look, _similarity))
+        attributes, objects = self._model.tags(image_vector[None])
+        subject = query.object or vocabulary.objects[objects[0]]
+        if query == Query():
+            self.vector += look
+            self.link = _similarity
+            return subject
+        self.vector += LIKE_WEIGHT * look
+        self.vector[self._layout.one] -= LIKE_WEIGHT
+        changed = {*query.attributes, *query.excluded}
+        for group in self._lexicon.vocabulary.attribute_groups.values():
+            if group.pick != "any" and set(group.values) & set(query.attributes):
+                changed.update(group.values)
+        for name in (vocabulary.attributes[i] for i in np.flatnonzero(attributes[0])):
+            if name not in changed:
+                self.vector += KEPT_WEIGHT * self._column("attribute", name)
+        if query.object is None and subject not in query.excluded:
+            self.word("object", subject)
+        return subject
+
+    def _add_odds(self, term: _Term, weight: float) -> None:
+        self.vector += weight * term.vector
+        self.terms.append(term)
+        self.link = sigmoid
+
+    def _column(self, kind: Kind, name: str) -> Floats:
+        """The vector that picks log P(word) out of an image vector."""
+        known, column = self._model.vocabulary, self._zeros()
+        if kind == "attribute":
+            column[self._layout.present.start + known.attribute_ids[name]] = 1
+        else:
+            column[self._layout.objects.start + known.object_ids[name]] = 1
+        return column
+
+    def _zeros(self) -> Floats:
+        return np.zeros(self._layout.width, dtype=np.float32)

@@ -1,0 +1,28 @@
+"""What every method hands over for export."""
+
+from dataclasses import dataclass
+
+from torch import nn
+
+from composight.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Pathways:
+    """The two trained pathways; the inner product of their outputs is the score, in nats.
+
+    visual: features [N, F] -> [N, D], with any temperature folded in.
+    composer: attribute ids [C, L] padded with -1 and object ids [C] -> [C, D], with the graph
+        already run. It must be finite for an empty attribute set.
+    feasibility: [A, O], from -1 to 1.
+    graph: [A + O, A + O] learned edge weights, for reports.
+    declared: vectors for the data set's declared compositions, if the composer's are not exact.
+    threshold: the mask's threshold, if the method has a rule of its own for it.
+    """
+
+    visual: nn.Module
+    composer: nn.Module
+    feasibility: Floats
+    graph: Floats | None = None
+    declared: Floats | None = None
+    threshold: float | None = None
