@@ -1,0 +1,54 @@
+"""Check an exported graph against the PyTorch model that it stands for."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import nn
+
+from composight.arrays import Floats, Pixels
+from composight.errors import ModelError
+from composight.recipe import FeatureRecipe
+from composight.runtime import open_session
+
+_LEAST_COSINE = {"fp32": 0.9999, "int8": 0.97}
+
+
+class Normalise(nn.Module):
+    """uint8 [N, S, S, 3] to float [N, 3, S, S]."""
+
+    def __init__(self, mean: tuple[float, ...], std: tuple[float, ...]) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(255 * torch.tensor(mean).view(3, 1, 1))
+        self.std = nn.Buffer(255 * torch.tensor(std).view(3, 1, 1))
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        return (pixels.float().permute(0, 3, 1, 2) - self.mean) / self.std
+
+
+def probe_images(size: int) -> Pixels:
+    """Seeded colour fields, coarse to fine."""
+    random = np.random.default_rng(0)
+    fields = (random.integers(0, 256, (side, side, 3), np.uint8) for side in (3, 6, 12))
+    return np.stack([np.asarray(Image.fromarray(field).resize((size, size))) for field in fields])
+
+
+def check_image_graph(graph: Path, reference: nn.Module, recipe: FeatureRecipe) -> None:
+    pixels = probe_images(recipe.size)
+    with torch.inference_mode():
+        expected = reference(torch.from_numpy(pixels)).numpy()
+    actual = open_session(graph).run(pixels=pixels)[0]
+    edges = np.cumsum(recipe.blocks)[:-1]
+    for ours, theirs in zip(np.split(actual, edges, 1), np.split(expected, edges, 1), strict=True):
+        check_agreement(ours, theirs, _LEAST_COSINE[recipe.precision], recipe.backbone)
+
+
+def check_agreement(actual: Floats, expected: Floats, least_cosine: float, backbone: str) -> None:
+    # As a distance, which also catches a wrong length; for equal lengths it is 2 - 2 cos.
+    error = np.square(actual - expected).sum(1)
+    if not (error <= 2 * (1 - least_cosine) * np.square(expected).sum(1)).all():
+        raise ModelError(
+            f"The export of {backbone} does not agree with PyTorch on this machine. "
+            "Try the profile accurate, or another backbone."
+        )

@@ -1,0 +1,143 @@
+"""A backbone folder with its caches: what training sees of a backbone."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from composight import images
+from composight.arrays import Floats, Pixels
+from composight.encoder import ImageEncoder, TextEncoder
+from composight.errors import ImageError, ModelError
+from composight.recipe import read_recipe
+from composight.runtime import Device, cpu_count
+from composight_training.backbones.exports import (
+    DEFAULT_BACKBONE,
+    OnProgress,
+    exported_folder,
+    link_files,
+)
+from composight_training.backbones.vector_cache import VectorCache
+
+ImagePath = str | os.PathLike[str]
+
+_CHUNK = 64  # Results are saved after each chunk, so an interruption loses at most one.
+
+
+class Backbone:
+    def __init__(self, folder: Path, device: Device = "auto") -> None:
+        self.folder = folder
+        self.recipe = read_recipe(folder)
+        self._device: Device = device
+        self._features = VectorCache(f"images-{self.recipe.fingerprint}", self.recipe.width)
+        self._text_encoder = TextEncoder(folder)
+
+    @classmethod
+    def prepare(
+        cls,
+        name: str | os.PathLike[str] = DEFAULT_BACKBONE,
+        *,
+        profile: str = "balanced",
+        size: int | None = None,
+        device: Device = "auto",
+        on_progress: OnProgress | None = None,
+    ) -> Self:
+        """`name` is a SigLIP or timm model, by name or folder. It is exported on first use."""
+        return cls(exported_folder(os.fspath(name), profile, size, on_progress or _quiet), device)
+
+    @classmethod
+    def from_model(cls, model_folder: str | os.PathLike[str], device: Device = "auto") -> Self:
+        return cls(Path(model_folder) / "backbone", device)
+
+    def install(self, destination: str | os.PathLike[str]) -> None:
+        """Make `destination` a backbone folder."""
+        link_files(self.folder, Path(destination))
+
+    def features(self, paths: Sequence[ImagePath], on_progress: OnProgress | None = None) -> Floats:
+        """[N, F], exactly as the server makes them. An unusable image raises, with its path."""
+        with ThreadPoolExecutor(cpu_count()) as decoders:
+            keys = list(decoders.map(_content_hash, paths))
+
+            def extract(chunks: list[list[int]]) -> Iterator[Floats]:
+                encoder = self._image_encoder
+
+                def prepare(row: int) -> Pixels:
+                    with _named(paths[row]):
+                        return encoder.prepare(paths[row])
+
+                # One chunk is decoded while the one before it is encoded.
+                ahead = decoders.map(prepare, chunks[0])
+                for following in [*chunks[1:], []]:
+                    pixels, ahead = np.stack(list(ahead)), decoders.map(prepare, following)
+                    yield encoder.encode(pixels)
+
+            return _through(self._features, keys, extract, "Extracting features", on_progress)
+
+    def remember(self, sha256_hexes: Sequence[str], features: Floats) -> None:
+        """Seed the cache with features that this recipe made elsewhere, as in a gallery."""
+        self._features.put(sha256_hexes, features)
+
+    def texts(self, texts: Sequence[str], on_progress: OnProgress | None = None) -> Floats:
+        """[N, E], unit length."""
+        recipe = self.recipe
+        if recipe.text is None:
+            raise ModelError(f"The backbone {recipe.backbone} has no text tower.")
+        cache = VectorCache(f"texts-{recipe.weights[:16]}-{recipe.revision}", recipe.text.width)
+        keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in texts]
+
+        def encode(chunks: list[list[int]]) -> Iterator[Floats]:
+            return (self._text_encoder.encode([texts[row] for row in rows]) for rows in chunks)
+
+        vectors = _through(cache, keys, encode, "Encoding texts", on_progress)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+    @cached_property
+    def _image_encoder(self) -> ImageEncoder:
+        return ImageEncoder.load(self.folder, self._device)
+
+
+def _through(
+    cache: VectorCache,
+    keys: Sequence[str],
+    compute: Callable[[list[list[int]]], Iterator[Floats]],
+    stage: str,
+    on_progress: OnProgress | None,
+) -> Floats:
+    """A vector for each key. `compute` gets chunks of the rows that the cache lacks."""
+    vectors, missing = cache.get(keys)
+    report = on_progress or _quiet
+    done = len(keys) - sum(map(len, missing.values()))
+    report(stage, done, len(keys))
+    firsts = [rows[0] for rows in missing.values()]
+    chunks = [firsts[i : i + _CHUNK] for i in range(0, len(firsts), _CHUNK)]
+    for chunk, computed in zip(chunks, compute(chunks) if chunks else (), strict=True):
+        cache.put([keys[row] for row in chunk], computed)
+        for row, vector in zip(chunk, computed, strict=True):
+            vectors[missing[keys[row]]] = vector.astype(np.float16)  # As a later run will read it.
+            done += len(missing[keys[row]])
+        report(stage, done, len(keys))
+    return vectors
+
+
+def _content_hash(path: ImagePath) -> str:
+    with _named(path):
+        return hashlib.sha256(images.read(path)).hexdigest()
+
+
+@contextmanager
+def _named(path: ImagePath) -> Iterator[None]:
+    try:
+        yield
+    except ImageError as error:
+        raise type(error)(f"{os.fspath(path)}: {error}") from error
+
+
+def _quiet(stage: str, done: int, total: int) -> None:
+    pass

@@ -1,0 +1,84 @@
+"""Find a backbone's files, in a local folder or on the Hugging Face hub."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from composight.errors import ModelError
+
+WEIGHTS_FILE = "model.safetensors"  # Never a pickle, which could run code.
+_SIGLIP_FILES = ("preprocessor_config.json", "tokenizer.json")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    folder: Path
+    is_siglip: bool
+
+    @cached_property
+    def digest(self) -> str:
+        whole = hashlib.sha256()
+        for name in (WEIGHTS_FILE, *(_SIGLIP_FILES if self.is_siglip else ())):
+            with (self.folder / name).open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        # A library that saves the same model again stamps its own version into the file.
+        config = read_json(self.folder / "config.json")
+        config.pop("transformers_version", None)
+        whole.update(json.dumps(config, sort_keys=True).encode())
+        return whole.hexdigest()
+
+
+def find_checkpoint(name: str) -> Checkpoint:
+    """`name` is a folder, a hub name, or a name from `timm.list_pretrained()`."""
+    config_file = fetch(name, "config.json")
+    config = read_json(config_file)
+    is_siglip = config.get("model_type") == "siglip"
+    if not is_siglip and "architecture" not in config:
+        raise ModelError(
+            f"The backbone {name} is neither a fixed-resolution SigLIP model nor a timm model."
+        )
+    for file in (WEIGHTS_FILE, *(_SIGLIP_FILES if is_siglip else ())):
+        fetch(name, file)
+    return Checkpoint(name, config_file.parent, is_siglip)
+
+
+def fetch(name: str, file: str) -> Path:
+    if Path(name).is_dir():
+        if not (Path(name) / file).is_file():
+            raise ModelError(f"The backbone folder {name} has no {file}.")
+        return Path(name) / file
+    from huggingface_hub import hf_hub_download
+
+    repository = _repository(name)
+    try:
+        return Path(hf_hub_download(repository, file))
+    except Exception as error:  # Network, disk and naming errors share no base class.
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"{name} is not a folder, and its {file} cannot be downloaded: {cause}"
+        ) from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, TypeError, ValueError) as error:
+        raise ModelError(f"{path} cannot be read: {error}") from error
+
+
+def _repository(name: str) -> str:
+    if "/" in name:
+        return name
+    import timm
+
+    try:
+        repository = timm.models.get_pretrained_cfg(name, allow_unregistered=False).hf_hub_id
+    except RuntimeError:
+        repository = None
+    if not repository:
+        raise ModelError(f"The backbone {name} is neither a folder nor a pretrained timm model.")
+    return str(repository)

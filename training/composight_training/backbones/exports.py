@@ -1,0 +1,120 @@
+"""The cache of exported backbone folders."""
+
+import hashlib
+import importlib.util
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from composight.errors import ConfigError, MissingExtraError, StorageError
+from composight.folders import cache_folder, staged_folder
+from composight.recipe import RECIPE_FILE, Precision
+from composight_training.backbones.checkpoint import Checkpoint, find_checkpoint
+
+DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
+REVISION = 1  # See FeatureRecipe.revision.
+MIN_SIZE, MAX_SIZE = 16, 1024
+
+OnProgress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How SigLIP is run. A timm model always runs in fp32, by default at its own size."""
+
+    precision: Precision
+    patches: int | None  # The most along a side; None is the size it was trained at.
+
+
+PROFILES = {
+    "accurate": Profile("fp32", None),
+    "balanced": Profile("int8", 10),
+    "fast": Profile("int8", 8),
+}
+
+
+def exported_folder(name: str, profile: str, size: int | None, on_progress: OnProgress) -> Path:
+    """The backbone folder for these settings. Of several processes, one makes it and all use it."""
+    if profile not in PROFILES:
+        raise ConfigError(f"The profile must be one of {', '.join(PROFILES)}, not {profile!r}.")
+    if size is not None and not MIN_SIZE <= size <= MAX_SIZE:
+        raise ConfigError(f"The input size must be from {MIN_SIZE} to {MAX_SIZE}, not {size}.")
+    checkpoint = cache(lambda: find_checkpoint(name))
+    # A folder's files can change under its name. A hub name is trusted, so no network is needed.
+    identity = checkpoint().digest if Path(name).is_dir() else name
+
+    def export(folder: Path) -> None:
+        _require_train_extra()
+        on_progress("Fetching the backbone", 0, 1)
+        source = checkpoint()
+        on_progress("Fetching the backbone", 1, 1)
+        on_progress("Exporting the backbone", 0, 1)
+        _export(source, PROFILES[profile], size, folder)
+        on_progress("Exporting the backbone", 1, 1)
+
+    return _cached_folder(f"{identity} {profile} {size}", export)
+
+
+def link_files(source: Path, destination: Path) -> None:
+    """Hard links where the file system has them, so that every model shares one copy."""
+    destination.mkdir(parents=True, exist_ok=True)
+    for file in source.iterdir():
+        target = destination / file.name
+        if target.exists() and target.samefile(file):
+            continue
+        target.unlink(missing_ok=True)  # Writing through an old link would damage its other names.
+        try:
+            os.link(file, target)
+        except OSError:
+            shutil.copyfile(file, target)
+
+
+def _export(checkpoint: Checkpoint, profile: Profile, size: int | None, folder: Path) -> None:
+    # Imported here: with the export in the cache, nothing needs torch.
+    if checkpoint.is_siglip:
+        from composight_training.backbones.siglip import Siglip
+
+        siglip = Siglip(checkpoint)
+        recipe = siglip.recipe(profile.precision, size or siglip.size(profile.patches))
+        siglip.export_image_tower(recipe, folder)
+        link_files(_cached_folder(f"{checkpoint.digest} text", siglip.export_text_tower), folder)
+    else:
+        from composight_training.backbones.timm_model import export_timm
+
+        recipe = export_timm(checkpoint, size, folder)
+    recipe = recipe.model_copy(update={"revision": REVISION})
+    (folder / RECIPE_FILE).write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _cached_folder(key: str, make: Callable[[Path], None]) -> Path:
+    name = hashlib.sha256(os.fsencode(f"{REVISION} {key}")).hexdigest()[:16]
+    folder = cache_folder() / "backbones" / name
+    if folder.exists():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.exists():
+                for abandoned in folder.parent.glob(f".{name}.*"):  # By an export that was killed.
+                    shutil.rmtree(abandoned)
+                with staged_folder(folder) as staged:
+                    make(staged)
+    except OSError as error:
+        raise StorageError(
+            f"The backbone cannot be written to {folder.parent}: {error}. "
+            "Make room there, or set COMPOSIGHT_CACHE to another folder."
+        ) from error
+    return folder
+
+
+def _require_train_extra() -> None:
+    for module in ("onnx", "onnxscript", "timm", "torch", "transformers"):
+        if importlib.util.find_spec(module) is None:
+            raise MissingExtraError(
+                f"Exporting a backbone needs {module}. Run: pip install 'composight[train]'"
+            )

@@ -1,0 +1,122 @@
+"""Export SigLIP and SigLIP 2 models of fixed resolution."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.numpy import save_file
+from tokenizers import Tokenizer
+from torch import nn
+from transformers import SiglipModel
+
+from composight.errors import ConfigError, ModelError
+from composight.recipe import (
+    IMAGE_GRAPH,
+    TEXT_GRAPH,
+    TOKEN_TABLE,
+    TOKENIZER_FILE,
+    FeatureRecipe,
+    Precision,
+    TextRecipe,
+)
+from composight.runtime import open_session
+from composight_training.backbones.agreement import Normalise, check_agreement, check_image_graph
+from composight_training.backbones.checkpoint import Checkpoint, read_json
+from composight_training.backbones.pretrained import load_pretrained
+from composight_training.backbones.siglip_graph import float_linear, image_tower, text_tower
+
+_PROBE_TEXTS = ["a photo of a red striped wallet", "ripe banana"]
+
+
+class Siglip:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint = checkpoint
+        self._model = load_pretrained(SiglipModel, checkpoint.folder)
+        self._vision = self._model.config.vision_config
+
+    def size(self, patches: int | None) -> int:
+        """The input size with at most so many patches along a side."""
+        patch: int = self._vision.patch_size
+        trained: int = self._vision.image_size // patch
+        return patch * min(trained, patches or trained)
+
+    def recipe(self, precision: Precision, size: int) -> FeatureRecipe:
+        name, patch = self._checkpoint.name, self._vision.patch_size
+        if size % patch:
+            raise ConfigError(
+                f"The input size of {name} must be a multiple of {patch}, not {size}."
+            )
+        preprocessor = read_json(self._checkpoint.folder / "preprocessor_config.json")
+        return FeatureRecipe(
+            backbone=name,
+            weights=self._checkpoint.digest,
+            size=size,
+            precision=precision,
+            mean=preprocessor.get("image_mean", [0.5] * 3),
+            std=preprocessor.get("image_std", [0.5] * 3),
+            blocks=(self._vision.hidden_size,),
+            text=TextRecipe(
+                width=self._model.text_model.head.out_features,
+                scale=math.exp(self._model.logit_scale.item()),
+                bias=self._model.logit_bias.item(),
+            ),
+        )
+
+    def export_image_tower(self, recipe: FeatureRecipe, folder: Path) -> None:
+        vision = self._model.vision_model
+        graph, features = image_tower(vision, recipe, float_linear)
+        graph.save(folder / IMAGE_GRAPH, features, "features", recipe.width)
+        check_image_graph(folder / IMAGE_GRAPH, _ImageFeatures(vision, recipe), recipe)
+
+    def export_text_tower(self, folder: Path) -> None:
+        text = self._model.text_model
+        tokenizer = self._tokenizer()
+        tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+        rows, scales = _quantise_rows(text.embeddings.token_embedding.weight)
+        save_file({"rows": rows, "scales": scales}, folder / TOKEN_TABLE)
+        graph, vectors = text_tower(text, float_linear)
+        graph.save(folder / TEXT_GRAPH, vectors, "vectors", text.head.out_features)
+
+        ids = np.array([encoding.ids for encoding in tokenizer.encode_batch(_PROBE_TEXTS)])
+        actual = open_session(folder / TEXT_GRAPH).run(tokens=rows[ids] * scales[ids])[0]
+        expected = text(torch.from_numpy(ids)).pooler_output.numpy()
+        check_agreement(actual, expected, 0.99, self._checkpoint.name)
+
+    def _tokenizer(self) -> Any:
+        """The tower was trained without an attention mask, so the padding is part of its input."""
+        path = self._checkpoint.folder / "tokenizer.json"
+        try:
+            tokenizer = Tokenizer.from_file(str(path))
+        except Exception as error:  # The library raises a bare Exception.
+            raise ModelError(f"{path} cannot be read: {error}") from error
+        length = self._model.config.text_config.max_position_embeddings
+        # SigLIP 2 pads with <pad>, the first SigLIP with </s>.
+        pad = "</s>" if tokenizer.token_to_id("</s>") == 1 else "<pad>"
+        tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id(pad), pad_token=pad)
+        tokenizer.enable_truncation(length)
+        return tokenizer
+
+
+class _ImageFeatures(nn.Module):
+    """The features in plain PyTorch: what the graph is checked against."""
+
+    def __init__(self, vision: Any, recipe: FeatureRecipe) -> None:
+        super().__init__()
+        self.normalise = Normalise(recipe.mean, recipe.std)
+        self.vision = vision
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        output = self.vision(self.normalise(pixels), interpolate_pos_encoding=True)
+        pooled: torch.Tensor = output.pooler_output
+        return pooled
+
+
+def _quantise_rows(table: torch.Tensor) -> tuple[Any, Any]:
+    """int8 rows and a scale for each. In pieces, since the table is most of the model."""
+    rows, scales = [], []
+    for piece in table.split(4096):
+        scales.append(piece.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127)
+        rows.append((piece / scales[-1]).round().to(torch.int8))
+    return torch.cat(rows).numpy(), torch.cat(scales).numpy()

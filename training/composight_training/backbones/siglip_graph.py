@@ -1,0 +1,104 @@
+"""SigLIP's towers as ONNX graphs, written from the weights of the transformers model.
+
+Writing them directly takes seconds where tracing takes minutes, and fixes which operators run.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from composight.recipe import FeatureRecipe
+from composight_training.backbones.graph import Graph
+
+Array = NDArray[Any]
+Linear = Callable[[Graph, str, list[Any]], str]
+"""Adds linear layers that share one input to a graph, with their outputs side by side."""
+
+
+def stacked(layers: list[Any]) -> tuple[Array, Array]:
+    """Weights [in, out] and bias [out]."""
+    weight = np.concatenate([layer.weight.numpy() for layer in layers]).T
+    return weight, np.concatenate([layer.bias.numpy() for layer in layers])
+
+
+def float_linear(graph: Graph, x: str, layers: list[Any]) -> str:
+    weight, bias = stacked(layers)
+    return graph.op("Add", graph.op("MatMul", x, weight), bias)
+
+
+def image_tower(vision: Any, recipe: FeatureRecipe, linear: Linear) -> tuple[Graph, str]:
+    """From `pixels`, uint8 [N, S, S, 3], to features [N, F]."""
+    graph = Graph("pixels", np.uint8, [recipe.size, recipe.size, 3])
+    x = _patches(graph, vision.embeddings, recipe)
+    for layer in vision.encoder.layers:
+        x = _block(graph, x, layer, linear)
+    pooled = _attention_pool(graph, _norm(graph, x, vision.post_layernorm), vision.head)
+    return graph, pooled
+
+
+def text_tower(text: Any, linear: Linear) -> tuple[Graph, str]:
+    """From `tokens`, embeddings [N, 64, D], to vectors [N, E]. The last token stands for all."""
+    positions = text.embeddings.position_embedding.weight.numpy()
+    graph = Graph("tokens", np.float32, list(positions.shape))
+    x = graph.op("Add", "tokens", positions)
+    for layer in text.encoder.layers:
+        x = _block(graph, x, layer, linear)
+    last = _norm(graph, graph.op("Gather", x, np.array(-1), axis=1), text.final_layer_norm)
+    return graph, float_linear(graph, last, [text.head])
+
+
+def _patches(graph: Graph, embeddings: Any, recipe: FeatureRecipe) -> str:
+    """The strided convolution as one matrix product, with the pixel scaling folded in."""
+    convolution, size = embeddings.patch_embedding, recipe.size
+    width, _, patch, _ = convolution.weight.shape
+    side = size // patch
+    blank = torch.empty(1, side * side, width)
+    positions = embeddings.interpolate_pos_encoding(blank, size, size)[0].numpy()
+    weight = convolution.weight.numpy().transpose(2, 3, 1, 0) / np.array(recipe.std)[:, None] / 255
+    x = graph.op("Reshape", "pixels", [0, side, patch, side, patch * 3])
+    x = graph.op("Reshape", graph.op("Transpose", x, perm=[0, 1, 3, 2, 4]), [0, side * side, -1])
+    x = graph.op("Sub", graph.op("Cast", x, to=1), np.tile(recipe.mean, patch * patch) * 255)
+    x = graph.op("MatMul", x, weight.reshape(-1, width))
+    return graph.op("Add", x, positions + convolution.bias.numpy())
+
+
+def _block(graph: Graph, x: str, layer: Any, linear: Linear) -> str:
+    attention = layer.self_attn
+    projections = [attention.q_proj, attention.k_proj, attention.v_proj]
+    packed = linear(graph, _norm(graph, x, layer.layer_norm1), projections)
+    query_key_value = graph.ops("Split", 3, packed, axis=-1, num_outputs=3)
+    mixed = graph.op("MultiHeadAttention", *query_key_value, num_heads=attention.num_heads)
+    x = graph.op("Add", x, linear(graph, mixed, [attention.out_proj]))
+    return _mlp(graph, x, layer.layer_norm2, layer.mlp, linear)
+
+
+def _mlp(graph: Graph, x: str, norm: Any, mlp: Any, linear: Linear) -> str:
+    hidden = graph.op("FastGelu", linear(graph, _norm(graph, x, norm), [mlp.fc1]))
+    return graph.op("Add", x, linear(graph, hidden, [mlp.fc2]))
+
+
+def _norm(graph: Graph, x: str, norm: Any) -> str:
+    return graph.op(
+        "LayerNormalization", x, norm.weight.numpy(), norm.bias.numpy(), epsilon=norm.eps
+    )
+
+
+def _attention_pool(graph: Graph, tokens: str, head: Any) -> str:
+    """The query is a constant, so it folds into the keys, and tokens are pooled before projection.
+
+    That leaves two thin products where the plain form projects every token twice.
+    """
+    attention = head.attention
+    heads, width = attention.num_heads, attention.embed_dim
+    to_query, to_key, to_value = attention.in_proj_weight.numpy().reshape(3, heads, -1, width)
+    query_bias, _, value_bias = attention.in_proj_bias.numpy().reshape(3, heads, -1)
+    query = (to_query @ head.probe.numpy().ravel() + query_bias) / np.sqrt(width / heads)
+    logits = graph.op("MatMul", tokens, np.einsum("hd,hdw->wh", query, to_key))
+    weights = graph.op("Softmax", graph.op("Transpose", logits, perm=[0, 2, 1]))  # [N, H, T]
+    pooled = graph.op("Unsqueeze", graph.op("MatMul", weights, tokens), [2])  # [N, H, 1, D]
+    values = graph.op("Reshape", graph.op("MatMul", pooled, to_value.transpose(0, 2, 1)), [0, -1])
+    x = float_linear(graph, graph.op("Add", values, value_bias.ravel()), [attention.out_proj])
+    return _mlp(graph, x, head.layernorm, head.mlp, float_linear)

@@ -1,0 +1,65 @@
+"""Export any timm model, with its pooled output as the features."""
+
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+from torch import nn
+
+from composight.errors import ModelError
+from composight.recipe import IMAGE_GRAPH, FeatureRecipe
+from composight_training.backbones.agreement import Normalise, check_image_graph, probe_images
+from composight_training.backbones.checkpoint import Checkpoint, read_json
+
+
+def load_timm(checkpoint: Checkpoint, size: int | None) -> tuple[nn.Module, FeatureRecipe]:
+    """A module from uint8 pixels to features, and its recipe."""
+    config = read_json(checkpoint.folder / "config.json")
+    config = config.get("pretrained_cfg", config)
+    # Transformers size their position embeddings when they are built.
+    options: dict[str, Any] = {"img_size": size} if size and config.get("fixed_input_size") else {}
+    try:
+        size = size or config["input_size"][-1]
+        model = timm.create_model(
+            f"local-dir:{checkpoint.folder}", pretrained=True, exportable=True, **options
+        )
+        model.reset_classifier(0)
+        module = nn.Sequential(Normalise(config["mean"], config["std"]), model).eval()
+        with torch.inference_mode():
+            _, width = module(torch.from_numpy(probe_images(size)[:1])).shape
+    except Exception as error:  # Each architecture refuses a size or a file in its own way.
+        raise ModelError(f"timm cannot run {checkpoint.name} at size {size}: {error}") from error
+    return module, FeatureRecipe(
+        backbone=checkpoint.name,
+        weights=checkpoint.digest,
+        size=size,
+        precision="fp32",
+        mean=config["mean"],
+        std=config["std"],
+        blocks=(width,),
+    )
+
+
+def export_timm(checkpoint: Checkpoint, size: int | None, folder: Path) -> FeatureRecipe:
+    module, recipe = load_timm(checkpoint, size)
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r"`isinstance\(treespec, LeafSpec\)` is deprecated")
+            torch.onnx.export(
+                module,
+                (torch.from_numpy(probe_images(recipe.size)),),
+                folder / IMAGE_GRAPH,
+                input_names=["pixels"],
+                output_names=["features"],
+                dynamic_shapes=({0: torch.export.Dim.DYNAMIC},),
+                external_data=False,
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        raise ModelError(f"{checkpoint.name} cannot be exported: {error.__cause__}") from error
+    check_image_graph(folder / IMAGE_GRAPH, module, recipe)
+    return recipe
