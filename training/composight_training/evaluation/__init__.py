@@ -1,0 +1,1 @@
+"""The field's evaluation protocol, streamed, and the figures that a user gets."""

@@ -1,0 +1,1 @@
+"""The papers' models: the two-pathway graph model, CompCos, CGE and Co-CGE."""
