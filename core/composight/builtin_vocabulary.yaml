@@ -113,7 +113,8 @@ objects:
                lettuce, mushroom, onion, potato, pumpkin]
   meat and fish: [chicken, egg, meat, salmon, sausage, shrimp]
   bakery and dairy: [bread, cake, cheese, chocolate, cookie, croissant, doughnut, pie]
-  dishes: [burger, french fries, ice cream, pasta, pizza, rice, salad, sandwich, soup, sushi]
+  dishes: [burger, french fries, hot dog, ice cream, pasta, pizza, rice, salad, sandwich, soup,
+           sushi]
   drinks: [beer, cocktail, coffee, juice, milk, tea, wine]
   plants: [cactus, flower, grass, leaf, plant, rose, sunflower, tree]
   people: [baby, boy, girl, man, woman, person, people]

@@ -96,7 +96,7 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
     if missing := [name for name in ("image", "attributes", "object") if name not in best[0]]:
         raise DatasetError(
             f"{path} has no column named {' or '.join(map(repr, missing))}. It needs the header "
-            f"`image,attributes,object` (and optionally `split`) in its first {_HEADER_WITHIN} rows."
+            f"`image,attributes,object` (`split` is optional) in its first {_HEADER_WITHIN} rows."
         )
     return best[1:]
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from composight.composition import Composition
 from composight.errors import DatasetError
+from composight.images import EXTENSIONS
 from composight.vocabulary import normalise
 from composight.vocabulary_file import VocabularyFile
 from composight_training.datasets.dataset import SPLIT_NAMES, Sample
@@ -11,8 +12,6 @@ from composight_training.datasets.dataset import SPLIT_NAMES, Sample
 
 def read_folders(root: Path, vocabulary: Path) -> tuple[list[Sample], bool]:
     """The images, and whether they lie in folders named after splits. If not, all are `train`."""
-    from composight.images import EXTENSIONS
-
     base = root / "images" if (root / "images").is_dir() else root
     by_split = [folder for folder in _folders(base) if folder.name.lower() in SPLIT_NAMES]
     known = _names(VocabularyFile.read(vocabulary)) if vocabulary.exists() else set()

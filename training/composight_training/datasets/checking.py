@@ -1,0 +1,100 @@
+"""What is wrong with a data set, found before any time goes into training on it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from composight import images
+from composight.errors import DatasetError, ImageError
+from composight.runtime import cpu_count
+from composight_training.datasets.dataset import Dataset, Sample
+
+_PRECEDENCE = {"test": 0, "val": 1, "train": 2}
+_ROWS_SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`rows` is empty for a word that only the vocabulary has."""
+
+    rows: tuple[int, ...]
+    message: str
+
+    def __str__(self) -> str:
+        if not self.rows:
+            return self.message
+        more = len(self.rows) - _ROWS_SHOWN
+        rows = ", ".join(map(str, self.rows[:_ROWS_SHOWN])) + (f" and {more} more" * (more > 0))
+        return f"{'Rows' if len(self.rows) > 1 else 'Row'} {rows}: {self.message}"
+
+
+def check_dataset(
+    dataset: Dataset, on_progress: Callable[[str, int, int], None] | None = None
+) -> tuple[Dataset, list[Finding]]:
+    """The data set without its unusable rows, and the findings."""
+    findings = []
+    copies: dict[bytes, list[Sample]] = defaultdict(list)
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        results = pool.map(_digest, (sample.image for sample in dataset.samples))
+        for done, (sample, result) in enumerate(zip(dataset.samples, results, strict=True), 1):
+            if isinstance(result, bytes):
+                copies[result].append(sample)
+            else:
+                message = f"{_shown(sample, dataset)} is left out. {result}"
+                findings.append(Finding((sample.row,), message))
+            if on_progress:
+                on_progress("Checking images", done, len(dataset.samples))
+
+    usable = set()
+    for same in copies.values():
+        # The held-out copy stays, so that the test set is the one that `evaluate` scores.
+        kept = min(same, key=lambda sample: _PRECEDENCE[sample.split])
+        for sample in same:
+            if sample.split == kept.split:
+                usable.add(sample)
+            else:
+                message = (
+                    f"{_shown(sample, dataset)} is left out of {sample.split}. It is the same "
+                    f"image as {_shown(kept, dataset)} (row {kept.row}), which is in {kept.split}."
+                )
+                findings.append(Finding((sample.row,), message))
+    findings.sort(key=lambda finding: finding.rows)
+
+    checked = dataset.with_samples(tuple(each for each in dataset.samples if each in usable))
+    if not checked.split("train"):
+        cause = str(findings[0]) if dataset.split("train") else "No row is in the train split."
+        raise DatasetError(f"{dataset.root} has no usable training image. {cause}")
+    return checked, [*findings, *_untrained(checked)]
+
+
+def _digest(path: Path) -> bytes | str:
+    """The hash of a sound image, or what is wrong with it."""
+    try:
+        data = images.read(path)
+        # Only decoding finds a file cut short; asking for a tiny picture makes a JPEG cheap.
+        images.decode(data, at_least=8)
+    except ImageError as error:
+        return str(error)
+    return hashlib.sha256(data).digest()
+
+
+def _shown(sample: Sample, dataset: Dataset) -> str:
+    inside = sample.image.is_relative_to(dataset.root)
+    return (sample.image.relative_to(dataset.root) if inside else sample.image).as_posix()
+
+
+def _untrained(dataset: Dataset) -> Iterator[Finding]:
+    users: dict[tuple[str, str], list[Sample]] = defaultdict(list)
+    for sample in dataset.samples:
+        users["object", sample.composition.object].append(sample)
+        for name in sample.composition.attributes:
+            users["attribute", name].append(sample)
+    vocabulary = dataset.vocabulary
+    for kind, names in (("attribute", vocabulary.attributes), ("object", vocabulary.objects)):
+        for name in names:
+            if all(sample.split != "train" for sample in users[kind, name]):
+                rows = tuple(sample.row for sample in users[kind, name])
+                yield Finding(rows, f"The {kind} {name!r} has no training image.")
