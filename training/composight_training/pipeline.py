@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from composight.errors import ConfigError, DatasetError
+from composight.errors import ConfigError
 from composight.folders import cache_folder
 from composight.manifest import MANIFEST, read_manifest
 from composight.model import Model
@@ -51,11 +51,9 @@ def train(
     checkpoints = cache_folder() / "runs" / hashlib.sha256(bytes(out.resolve())).hexdigest()[:16]
     run = Run(torch_device(device), checkpoints, on_progress, on_note)
 
-    dataset, findings = check_dataset(read_dataset(Path(dataset_path), config.seed))
+    dataset, findings = check_dataset(read_dataset(dataset_path, config.seed), on_progress)
     for message in (*dataset.notes, *findings):
         run.tell(str(message))
-    if not dataset.split("train"):
-        raise DatasetError(f"{dataset_path} has no usable image in its train split.")
     extractor = _backbone(config, inherit, device, run)
     features = extractor.features([sample.image for sample in dataset.samples], on_progress)
     problem = Problem(dataset, features)

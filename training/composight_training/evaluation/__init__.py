@@ -1,1 +1,6 @@
 """The field's evaluation protocol, streamed, and the figures that a user gets."""
+
+from composight_training.evaluation.evaluator import evaluate
+from composight_training.evaluation.figures import Evaluation
+
+__all__ = ["Evaluation", "evaluate"]

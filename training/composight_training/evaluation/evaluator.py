@@ -1,0 +1,102 @@
+"""Score a model folder on one split of a data set."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from composight.errors import DatasetError, InvalidInputError, StorageError
+from composight.model import Model
+from composight.runtime import Device
+from composight_training.backbones import Backbone
+from composight_training.datasets import Dataset, check_dataset, read_dataset
+from composight_training.evaluation.figures import Evaluation
+from composight_training.evaluation.outcome import Outcome
+from composight_training.evaluation.predictions import predictions_csv
+from composight_training.evaluation.report import report_html
+from composight_training.evaluation.trial import Trial, translate, unknown_words
+
+PathLike = str | os.PathLike[str]
+
+
+def evaluate(
+    dataset_path: PathLike,
+    model_path: PathLike,
+    *,
+    split: str = "test",
+    open_world: bool = False,
+    min_feasibility: float | None = None,
+    report: PathLike | None = None,
+    predictions: PathLike | None = None,
+    device: Device = "auto",
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> Evaluation:
+    """`report` is an HTML file to write, and `predictions` a CSV file.
+
+    In the open world `min_feasibility` defaults to the model's threshold, and -1 lifts the mask.
+    """
+    if min_feasibility is not None and not open_world:
+        raise InvalidInputError("min_feasibility masks the open world; ask for the open world too.")
+    if min_feasibility is not None and not -1 <= min_feasibility <= 1:
+        raise InvalidInputError(f"min_feasibility is {min_feasibility}; it runs from -1 to 1.")
+    for path in (Path(each) for each in (report, predictions) if each is not None):
+        if path.is_dir():
+            raise InvalidInputError(f"{path} is a folder; name a file to write.")
+        if path.name.lower() == "labels.csv" or path.resolve() == Path(dataset_path).resolve():
+            raise InvalidInputError(f"{path} is a data set's labels; name another file to write.")
+    model = Model.load(model_path, device)
+    if open_world and min_feasibility is None:
+        min_feasibility = model.manifest.feasibility_threshold
+
+    # With the model's seed, a data set that gives no splits is split as it was for training.
+    dataset = read_dataset(dataset_path, model.manifest.seed)
+    _check_labels(dataset, split, model)
+    dataset, left_out = _without_unusable(dataset, split)
+    images = [sample.image for sample in dataset.split(split)]
+    features = Backbone.from_model(model.path, device).features(images, on_progress)
+    trial = Trial(model, dataset, split, model.image_vectors(features))
+    outcome = Outcome.of(trial, min_feasibility, on_progress)
+    figures = outcome.figures([*dataset.notes, *left_out])
+    if predictions is not None:
+        _write(Path(predictions), predictions_csv(outcome))
+    if report is not None:
+        _write(Path(report), report_html(outcome, figures))
+    return figures
+
+
+def _check_labels(dataset: Dataset, split: str, model: Model) -> None:
+    samples = dataset.split(split)
+    if not samples:
+        present = ", ".join(sorted({sample.split for sample in dataset.samples}))
+        raise DatasetError(f"{dataset.root} has no image in a split {split!r}. It has: {present}.")
+    truths = translate([sample.composition for sample in samples], model.vocabulary)
+    if all(unknown_words(truth, model.vocabulary) for truth in truths):
+        raise DatasetError(
+            f"Every label in the {split} split has a word that model {model.id} lacks, such as "
+            f"{unknown_words(truths[0], model.vocabulary)[0]!r}. Train on this data set, or make "
+            f"a model of its words with `composight init --vocabulary {dataset.root}`."
+        )
+
+
+def _without_unusable(dataset: Dataset, split: str) -> tuple[Dataset, list[str]]:
+    """Leaves out the split's images that cannot be read, and says why."""
+    # The check is made for training, and insists on a train split: show it this one as such.
+    alone = dataset.with_samples(
+        tuple(replace(each, split="train") for each in dataset.split(split))
+    )
+    try:
+        checked, findings = check_dataset(alone)
+    except DatasetError as error:
+        raise DatasetError(str(error).replace("training image", f"{split} image", 1)) from error
+    dropped = {each.row for each in alone.samples} - {each.row for each in checked.samples}
+    kept = tuple(each for each in dataset.samples if each.split != split or each.row not in dropped)
+    notes = [str(each) for each in findings if dropped.intersection(each.rows)]
+    return replace(dataset, samples=kept), notes
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", errors="replace", newline="")
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
