@@ -117,7 +117,7 @@ objects:
            sushi]
   drinks: [beer, cocktail, coffee, juice, milk, tea, wine]
   plants: [cactus, flower, grass, leaf, plant, rose, sunflower, tree]
-  people: [baby, boy, girl, man, woman, person, people]
+  people: [baby, child, boy, girl, man, woman, person, people]
   pets: [cat, dog, hamster, rabbit]
   farm animals: [cow, duck, goat, hen, horse, pig, sheep]
   wild animals: [bear, bird, deer, elephant, fox, giraffe, lion, monkey, squirrel, tiger, zebra]
@@ -264,6 +264,7 @@ aliases:
   noodle: pasta
   infant: baby
   toddler: baby
+  kid: child
   guy: man
   lady: woman
   crowd: people

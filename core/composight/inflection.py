@@ -29,19 +29,25 @@ _PLURALS = (
     ("ox", "oxen"),
 )
 # Words that the rules reach from a name ("shorts", "closed"), but that mean something else.
-_FALSE_FRIENDS = {"short", "glass", "close", "tight", "flat", "brief", "use", "uses", "news"}
+_FALSE_FRIENDS = {"short", "glass", "close", "tight", "flat", "use", "uses", "news"}
 
 
 def object_forms(name: str) -> set[str]:
-    """The plural of a singular name and the singular of a plural one."""
-    head, link, tail = name.partition(" of ")
-    forms = {
-        head.removesuffix(old) + new + link + tail
+    """The name with its first or last word in the other number, as in "sport shoe"."""
+    first, *rest = name.split(" ")
+    if not rest:
+        return _numbers(name) - _FALSE_FRIENDS
+    *middle, last = rest
+    return {" ".join((a, *middle, b)) for a in _numbers(first) for b in _numbers(last)}
+
+
+def _numbers(word: str) -> set[str]:
+    return {word} | {
+        word.removesuffix(old) + new
         for pair in _PLURALS
         for old, new in (pair, pair[::-1])
-        if head.endswith(old) and (len(new) >= len(old) or len(head) > 3)
+        if word.endswith(old) and (len(new) >= len(old) or len(word) > 3)
     }
-    return forms - _FALSE_FRIENDS
 
 
 def attribute_forms(name: str) -> set[str]:

@@ -175,5 +175,7 @@ def _head(terms: list[Term], phrases: list[list[int]]) -> int | None:
 
 def _could_lead(terms: list[Term], i: int) -> bool:
     """Whether a name such as "orange" is an object here: not in "orange hoodie" or "but orange"."""
-    qualifies = _unknown(terms, i + 1) or _grammar(terms, i - 1) in ("but", "in")
+    around = {_grammar(terms, i - 1), _grammar(terms, i + 1)}
+    joined = _grammar(terms, i - 1) in ("but", "in") or bool(around & {"and", "or"})
+    qualifies = joined or _unknown(terms, i + 1)
     return terms[i].object is not None and not qualifies

@@ -15,11 +15,12 @@ _UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _PUNCTUATION = r"\x00-/:-@\[-`{-\xbf،؛؟।\u2000-\u206f\u2212\u3000-\u3004\u3008-\u303f\ufeff"
 _LETTER = rf"[^\s\ud800-\udfff{_PUNCTUATION}{_UNSPACED}]"
 _TOKEN = re.compile(
-    rf"{_LETTER}+(?:'{_LETTER}+)*(?:[+#%]+(?!\w))?"
-    rf"|[{_UNSPACED},;&]"
+    r"\bw/(?:o\b)?"
+    rf"|{_LETTER}+(?:'{_LETTER}+)*(?:[+#%]+(?!\w))?"
+    rf"|[{_UNSPACED},;&]|(?<!\d)/"
     rf"|(?<![^\s,;(])[-–−](?=[\"'“]?\w)"
 )
-_SIGNS = {"&": "and", ";": ",", "–": "-", "−": "-"}
+_SIGNS = {"&": "and", "/": "or", "w/": "with", "w/o": "without", ";": ",", "–": "-", "−": "-"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,8 +81,10 @@ class TermFinder:
                 if not meaning.object:
                     found = self._loose.setdefault(_key(form), _Meaning(meaning.words))
                     found.attribute = found.attribute or meaning.attribute
-        # A real spelling beats a derived form, and a name beats an alias.
-        self._loose.update({_key(s): meaning for s, meaning in reversed(self._exact.items())})
+        # A real spelling beats a derived form, though "kids'" must not hide the plural "kids".
+        for spelling, meaning in reversed(self._exact.items()):
+            if "'" not in spelling or _key(spelling) not in self._loose:
+                self._loose[_key(spelling)] = meaning
         self._loose.pop("", None)
         self._longest = max(map(len, self._loose), default=0)
 
@@ -98,6 +101,8 @@ class TermFinder:
                 if len(key := key + folded[end]) > self._longest:
                     break
                 typed = text[tokens[start].start() : tokens[end].end()]
+                if text.startswith("'", tokens[end].end()) and f"{typed}'" in self._exact:
+                    typed += "'"
                 meaning = self._exact.get(typed) or self._loose.get(key)
                 if meaning and self._fits(words[start : end + 1], meaning):
                     term, after = Term(typed, meaning.attribute, meaning.object), end + 1
@@ -116,9 +121,11 @@ class TermFinder:
         return all(word in meaning.words or word not in self._grammar for word in words)
 
     def nearest(self, word: str, count: int) -> tuple[str, ...]:
-        forms = {word, *object_forms(word)}
+        if known := self._exact.get(word) or self._loose.get(_key(word)):
+            return tuple(dict.fromkeys(filter(None, (known.attribute, known.object))))
+        forms = object_forms(word)
         longer = [s for s, meaning in self._exact.items() if not forms.isdisjoint(meaning.words)]
-        alike = difflib.get_close_matches(word, self._exact, 2 * count, cutoff=0.65)
+        alike = difflib.get_close_matches(word, self._exact, 2 * count, cutoff=0.72)
         meanings = (self._exact[spelling] for spelling in (*longer, *alike))
         names = (name for each in meanings for name in (each.attribute, each.object) if name)
         return tuple(dict.fromkeys(names))[:count]

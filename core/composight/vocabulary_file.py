@@ -141,9 +141,10 @@ def _explain(error: ValidationError) -> str:
     # A misspelt key also makes the right one missing, and is the more useful of the two.
     fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     place = " > ".join(f"item {p + 1}" if isinstance(p, int) else p for p in fault["loc"])
-    keys = {"attributes": _Group, "compositions": _Composition}.get(str(fault["loc"][0]))
+    inner = {"attributes": _Group.model_fields, "compositions": _Composition.model_fields}
+    keys = inner.get(str(fault["loc"][0]), VocabularyFile.model_fields)
     cause = {
-        "extra_forbidden": f"unknown key; use {', '.join((keys or VocabularyFile).model_fields)}",
+        "extra_forbidden": f"unknown key; use {', '.join(keys)}",
         "string_type": "expected one name",
         "tuple_type": "expected a list",
         "dict_type": "expected `key: value` lines",

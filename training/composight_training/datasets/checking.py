@@ -2,8 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,18 +36,10 @@ def check_dataset(
     dataset: Dataset, on_progress: Callable[[str, int, int], None] | None = None
 ) -> tuple[Dataset, list[Finding]]:
     """The data set without its unusable rows, and the findings."""
-    findings = []
+    digests, findings = _read_images(dataset, dataset.samples, on_progress)
     copies: dict[bytes, list[Sample]] = defaultdict(list)
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        results = pool.map(_digest, (sample.image for sample in dataset.samples))
-        for done, (sample, result) in enumerate(zip(dataset.samples, results, strict=True), 1):
-            if isinstance(result, bytes):
-                copies[result].append(sample)
-            else:
-                message = f"{_shown(sample, dataset)} is left out. {result}"
-                findings.append(Finding((sample.row,), message))
-            if on_progress:
-                on_progress("Checking images", done, len(dataset.samples))
+    for sample, digest in digests.items():
+        copies[digest].append(sample)
 
     usable = set()
     for same in copies.values():
@@ -68,6 +61,34 @@ def check_dataset(
         cause = str(findings[0]) if dataset.split("train") else "No row is in the train split."
         raise DatasetError(f"{dataset.root} has no usable training image. {cause}")
     return checked, [*findings, *_untrained(checked)]
+
+
+def usable_samples(
+    dataset: Dataset,
+    samples: Sequence[Sample],
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> tuple[tuple[Sample, ...], list[Finding]]:
+    """Those of these samples whose images can be read, and a finding for each other one."""
+    digests, findings = _read_images(dataset, samples, on_progress)
+    return tuple(digests), findings
+
+
+def _read_images(
+    dataset: Dataset, samples: Sequence[Sample], on_progress: Callable[[str, int, int], None] | None
+) -> tuple[dict[Sample, bytes], list[Finding]]:
+    digests, findings = {}, []
+    with ThreadPoolExecutor(cpu_count()) as pool, ExitStack() as stack:
+        stack.callback(pool.shutdown, cancel_futures=True)  # So that Ctrl-C need not wait for all.
+        results = pool.map(_digest, (sample.image for sample in samples))
+        for done, (sample, result) in enumerate(zip(samples, results, strict=True), 1):
+            if isinstance(result, bytes):
+                digests[sample] = result
+            else:
+                message = f"{_shown(sample, dataset)} is left out. {result}"
+                findings.append(Finding((sample.row,), message))
+            if on_progress:
+                on_progress("Checking images", done, len(samples))
+    return digests, findings
 
 
 def _digest(path: Path) -> bytes | str:

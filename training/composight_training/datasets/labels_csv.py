@@ -121,18 +121,26 @@ def _sample(root: Path, row: int, fields: dict[str, str]) -> Sample:
         # An open quote swallows the rows below it into one cell.
         if "\n" in cell and (name != "attributes" or re.search(r"\n.*[,;\t|].*[,;\t|]", cell)):
             raise ValueError(f"the {name} cell runs over several lines; is a quote left open?")
-        if "\0" in cell:
-            raise ValueError(f"the {name} cell holds a NUL character")
+        if control := re.search(r"[\x00-\x08\x0e-\x1f]", cell):
+            raise ValueError(f"the {name} cell holds the control character {control[0]!r}")
         if not cell and name != "attributes":
             raise ValueError(f"the {name} cell is empty")
     if ";" in fields["object"]:
         raise ValueError(f"{fields['object']!r} names several objects; a row takes one")
-    split = SPLIT_NAMES.get(normalise(fields.get("split", "train")))
+    if not (object := _name(fields["object"])):
+        raise ValueError(f"{fields['object']!r} is not the name of an object")
+    split = SPLIT_NAMES.get(_name(fields.get("split", "train")))
     if split is None:
         raise ValueError(f"the split {fields['split']!r} is not train, val or test")
-    names = (normalise(name) for name in re.split(r"[;,|\n]", fields["attributes"]))
-    composition = Composition(tuple(filter(None, names)), normalise(fields["object"]))
-    return Sample(_locate(root, fields["image"]), composition, split, row)
+    # pandas writes a column of lists as ['red', 'striped'].
+    listed = re.sub(r"^\[(.*)\]$", r"\1", fields["attributes"])
+    attributes = tuple(filter(None, map(_name, re.split(r"[;,|\n]", listed))))
+    return Sample(_locate(root, fields["image"]), Composition(attributes, object), split, row)
+
+
+def _name(text: str) -> str:
+    """Without quotes round it or a full stop after it, either of which would make a new word."""
+    return re.sub(r"^(['\"])(.*)\1$", r"\2", normalise(text)).rstrip(". ")
 
 
 def _locate(root: Path, cell: str) -> Path:
