@@ -12,7 +12,7 @@ from composight.arrays import Bools, Floats
 from composight.composition import Composition
 from composight.vocabulary import AttributeGroup
 
-_MAX_CHANCE = 0.01
+_MAX_CHANCE = 0.05
 _STARTS = 20
 
 
@@ -70,11 +70,12 @@ def _prune(members: list[int], counts: Floats, totals: Floats) -> list[int]:
     while len(members) > 1:
         own = counts[members]
         others, rest = own.sum(axis=0) - own, totals - own
-        overall = (others.sum(axis=1) + 0.1) / (rest.sum(axis=1) + 0.2)
+        overall = (others.sum(axis=1) + 0.05) / (rest.sum(axis=1) + 0.1)
         # How often each object has one of the others; a rare object borrows the overall rate.
         rate = (others + overall[:, None]) / (rest + 1)
         log_chance = (own * np.log(np.maximum(1 - rate, 1e-6))).sum(axis=1)
-        if log_chance.max() < np.log(_MAX_CHANCE):
+        # The more attributes there are, the more of them miss a group by luck.
+        if log_chance.max() < np.log(_MAX_CHANCE / len(counts)):
             return members
         del members[int(log_chance.argmax())]
     return []

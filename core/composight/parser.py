@@ -177,5 +177,6 @@ def _could_lead(terms: list[Term], i: int) -> bool:
     """Whether a name such as "orange" is an object here: not in "orange hoodie" or "but orange"."""
     around = {_grammar(terms, i - 1), _grammar(terms, i + 1)}
     joined = _grammar(terms, i - 1) in ("but", "in") or bool(around & {"and", "or"})
-    qualifies = joined or _unknown(terms, i + 1)
+    # An unknown word after it is probably the thing meant, unless it is as in "kids playing".
+    qualifies = joined or (_unknown(terms, i + 1) and not terms[i + 1].text.endswith("ing"))
     return terms[i].object is not None and not qualifies

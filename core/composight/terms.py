@@ -97,7 +97,7 @@ class TermFinder:
         start, unknown_end = 0, None
         while start < len(tokens):
             term, after, key = Term(words[start]), start + 1, ""
-            for end in range(start, len(tokens)):
+            for end in range(start, min(len(tokens), start + self._longest)):
                 if len(key := key + folded[end]) > self._longest:
                     break
                 typed = text[tokens[start].start() : tokens[end].end()]

@@ -66,6 +66,7 @@ def test_known_words(text, attributes, object):
         ("short dress", (), "dress", ("short",)),
         ("a corn", (), None, ("corn",)),
         ("orange hoodie", ("orange",), None, ("hoodie",)),
+        ("orange rolling", (), "orange", ("rolling",)),
         ("table knife", (), "knife", ("table",)),
         ("blue knife on a red table", ("blue",), "knife", ("red", "table")),
         ("orange on a table", (), "orange", ("table",)),

@@ -140,6 +140,12 @@ def test_attributes_that_miss_each_other_by_chance_are_not_grouped():
     }
 
 
+def test_many_independent_attributes_are_not_grouped():
+    rng, names = random.Random(0), [f"a{i}" for i in range(200)]
+    labels = [Composition(tuple(rng.sample(names, 2)), f"o{i % 50}") for i in range(3000)]
+    assert groups(labels) == {"other": ("any", set(names))}
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_inferred_groups_allow_every_label_in_any_order(seed):
     rng = random.Random(seed)

@@ -217,7 +217,7 @@ def test_the_fields_layout(tmp_path):
     assert labels(dataset.samples) == [
         ("faux leather boots knee high", "train"),
         ("suede sandals", "val"),
-        ("red suede sandals", "test"),
+        ("suede red sandals", "test"),
     ]
     assert dataset.samples[0].image.exists()
     assert Composition(("suede",), "boots knee high") in dataset.candidates("test")
