@@ -9,7 +9,7 @@ from composight.errors import DatasetError, InvalidInputError, StorageError
 from composight.model import Model
 from composight.runtime import Device
 from composight_training.backbones import Backbone
-from composight_training.datasets import Dataset, check_dataset, read_dataset
+from composight_training.datasets import Dataset, read_dataset, usable_samples
 from composight_training.evaluation.figures import Evaluation
 from composight_training.evaluation.outcome import Outcome
 from composight_training.evaluation.predictions import predictions_csv
@@ -51,12 +51,15 @@ def evaluate(
     # With the model's seed, a data set that gives no splits is split as it was for training.
     dataset = read_dataset(dataset_path, model.manifest.seed)
     _check_labels(dataset, split, model)
-    dataset, left_out = _without_unusable(dataset, split)
-    images = [sample.image for sample in dataset.split(split)]
+    samples, left_out = usable_samples(dataset, dataset.split(split), on_progress)
+    if not samples:
+        raise DatasetError(f"{dataset.root} has no usable {split} image. {left_out[0]}")
+    dataset = replace(dataset, samples=tuple(samples))
+    images = [sample.image for sample in samples]
     features = Backbone.from_model(model.path, device).features(images, on_progress)
     trial = Trial(model, dataset, split, model.image_vectors(features))
     outcome = Outcome.of(trial, min_feasibility, on_progress)
-    figures = outcome.figures([*dataset.notes, *left_out])
+    figures = outcome.figures([*dataset.notes, *map(str, left_out)])
     if predictions is not None:
         _write(Path(predictions), predictions_csv(outcome))
     if report is not None:
@@ -76,22 +79,6 @@ def _check_labels(dataset: Dataset, split: str, model: Model) -> None:
             f"{unknown_words(truths[0], model.vocabulary)[0]!r}. Train on this data set, or make "
             f"a model of its words with `composight init --vocabulary {dataset.root}`."
         )
-
-
-def _without_unusable(dataset: Dataset, split: str) -> tuple[Dataset, list[str]]:
-    """Leaves out the split's images that cannot be read, and says why."""
-    # The check is made for training, and insists on a train split: show it this one as such.
-    alone = dataset.with_samples(
-        tuple(replace(each, split="train") for each in dataset.split(split))
-    )
-    try:
-        checked, findings = check_dataset(alone)
-    except DatasetError as error:
-        raise DatasetError(str(error).replace("training image", f"{split} image", 1)) from error
-    dropped = {each.row for each in alone.samples} - {each.row for each in checked.samples}
-    kept = tuple(each for each in dataset.samples if each.split != split or each.row not in dropped)
-    notes = [str(each) for each in findings if dropped.intersection(each.rows)]
-    return replace(dataset, samples=kept), notes
 
 
 def _write(path: Path, text: str) -> None:

@@ -75,9 +75,10 @@ def _read_table(path: Path, wanted: set[str]) -> dict[str, Floats]:
                         continue
                 if not head or (word := normalise(head[0])) not in wanted:
                     continue
-                # A few of GloVe's entries hold spaces, so the numbers are counted from the end.
-                entry, *numbers = line.strip().rsplit(maxsplit=width)
-                if entry == word or (entry == head[0] and word not in table):
+                numbers = line.split()[1:]
+                # A few of GloVe's entries are phrases, such as "at name@domain.com".
+                is_phrase = len(numbers) > width and not re.match(r"-?\d", numbers[0])
+                if not is_phrase and (head[0] == word or word not in table):
                     table[word] = _vector(numbers, width, f"Line {number} of {path}")
     except OSError as error:
         raise ConfigError(f"Cannot read the word vectors {path}: {error.strerror}.") from error

@@ -1,0 +1,160 @@
+"""The four methods in the closed and the open world, and the two-pathway paper's ablations.
+
+    python benchmarks/papers.py ../shared/data/catalogue
+
+Prints the Markdown table of docs/research.md. Each finished run is kept in the results folder, so
+a second call goes on where the first stopped; empty the folder after changing the code.
+"""
+
+import argparse
+import json
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from composight_training.config import TrainingConfig
+from composight_training.evaluation import evaluate
+from composight_training.pipeline import train
+
+BACKBONE = "timm/resnet18.a1_in1k"
+COLUMNS = {
+    "Val AUC": "val_auc",
+    "AUC": "auc",
+    "Seen": "seen",
+    "Unseen": "unseen",
+    "HM": "hm",
+    "Hard": "hard",
+    "Soft": "soft",
+    "Open AUC, no mask": "open_auc",
+    "Open AUC, mask": "masked_auc",
+    "Unseen mAP": "unseen_map",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    seeds: int = 1
+    open_world: bool = False
+
+
+def _graph(name: str, **settings: Any) -> Row:
+    return Row(name, {"graph": settings})
+
+
+def _loss(name: str, **settings: Any) -> Row:
+    return Row(name, {"loss": settings})
+
+
+def _baseline(name: str, method: str, **settings: Any) -> Row:
+    return Row(name, {"method": method, "open_world": settings}, open_world=True)
+
+
+SECTIONS = {
+    "Methods": [
+        Row(name, {"method": name}, seeds=3, open_world=True)
+        for name in ("graph", "compcos", "cge", "co-cge")
+    ],
+    "Feasibility in training": [
+        _baseline("compcos, no margin", "compcos", margin=0),
+        _baseline("compcos, closed-world training", "compcos", enabled=False),
+        _baseline("co-cge, no margin", "co-cge", margin=0),
+        _baseline("co-cge, closed-world training", "co-cge", enabled=False),
+    ],
+    "Graph": [
+        _graph("vanilla random", structure="vanilla-random"),
+        _graph("link", structure="link"),
+        _graph("embedding", structure="embedding"),
+        _graph("embedding, t = 0.35", structure="embedding", kernel_threshold=0.35),
+        _graph("none", structure="none"),
+        _graph("1 layer", layers=1),
+        _graph("3 layers", layers=3),
+        _graph("4 layers", layers=4),
+        _graph("no composer", composer=False),
+    ],
+    "Loss": [
+        _loss("no decoding", gamma=0),
+        _loss("no balance", beta=0),
+        _loss("no decoding, no balance", beta=0, gamma=0),
+        _loss("fusion L1", fusion="l1"),
+        _loss("fusion L2", fusion="l2"),
+        _loss("balance max", balance="max"),
+        _loss("balance difference", balance="difference"),
+        _loss("decoding L1", decoding="l1"),
+        _loss("decoding Huber", decoding="huber"),
+        _loss("decoding MSLE", decoding="msle"),
+    ],
+    "Inputs": [
+        Row("one-hot words", {"words": {"source": "one-hot"}}),
+        Row("not standardised, no dropout", {"standardise": False, "feature_dropout": 0}),
+    ],
+}
+
+
+def runs(results: Path) -> Iterator[tuple[Row, int, Path]]:
+    """Every run, with the file that keeps its figures."""
+    for row in (row for rows in SECTIONS.values() for row in rows):
+        for seed in range(row.seeds):
+            yield row, seed, results / f"{re.sub(r'[^a-z0-9]+', '-', row.name.lower())}-{seed}.json"
+
+
+def measure(dataset: Path, row: Row, seed: int, file: Path) -> None:
+    config = TrainingConfig(method="graph", backbone=BACKBONE, seed=seed).updated(**row.settings)
+    start = time.perf_counter()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        model = train(dataset, Path(folder) / "model", config=config)
+        trained = time.perf_counter()
+        closed = evaluate(dataset, model.path)
+        figures = closed.model_dump(exclude={"attributes", "objects"}) | model.manifest.metrics
+        figures["unseen_map"] = closed.retrieval["unseen"].map
+        if row.open_world:
+            lifted = evaluate(dataset, model.path, open_world=True, min_feasibility=-1)
+            masked = evaluate(dataset, model.path, open_world=True)
+            figures |= {"open_auc": lifted.auc, "open_candidates": lifted.candidates}
+            figures |= {"masked_auc": masked.auc, "masked_candidates": masked.candidates}
+    figures |= {"train_seconds": trained - start, "seconds": time.perf_counter() - start}
+    file.write_text(json.dumps(figures | {"notes": model.manifest.notes}, indent=1))
+
+
+def table(results: Path) -> str:
+    """Means, with the sample standard deviation where a row has several seeds."""
+    lines = ["| | " + " | ".join(COLUMNS) + " |", "|---" + "|--:" * len(COLUMNS) + "|"]
+    for section, rows in SECTIONS.items():
+        lines.append(f"| **{section}** |" + " |" * len(COLUMNS))
+        for row in rows:
+            figures = [json.loads(file.read_text()) for of, _, file in runs(results) if of is row]
+            cells = [
+                _cell([each[key] for each in figures if key in each]) for key in COLUMNS.values()
+            ]
+            lines.append(f"| {row.name} | {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def _cell(values: list[float]) -> str:
+    spread = f" ± {stdev(values):.1f}" if len(values) > 1 else ""
+    return f"{fmean(values):.1f}{spread}" if values else ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Compare the papers' methods on a data set.")
+    parser.add_argument("dataset", type=Path)
+    parser.add_argument("--results", type=Path, help="default: build/papers/ and the set's name")
+    arguments = parser.parse_args()
+    results = arguments.results or Path("build/papers") / arguments.dataset.resolve().name
+    for row, seed, file in runs(results):
+        if not file.exists():
+            print(f"{row.name}, seed {seed}", file=sys.stderr)
+            measure(arguments.dataset, row, seed, file)
+    print(table(results))
+
+
+if __name__ == "__main__":
+    main()
