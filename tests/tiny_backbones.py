@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-WORDS = """a an the of and photo picture this is red green blue yellow purple orange pink brown
+_WORDS = """a an the of and photo picture this is red green blue yellow purple orange pink brown
 black white grey small large striped plain dotted solid hollow outlined dark light circle square
 triangle cross ring star diamond bar shape fresh spoiled ripe apple banana wallet shirt dog leather
-wooden shiny round crimson""".split()
+wooden shiny round crimson"""
 
 
 def _seeded_weights(model):
@@ -45,7 +45,7 @@ def tiny_siglip(folder):
     from tokenizers import Tokenizer, models, pre_tokenizers, processors
     from transformers import SiglipConfig, SiglipModel
 
-    tokens = {word: i for i, word in enumerate(["<pad>", "<eos>", "<unk>", *WORDS])}
+    tokens = {word: i for i, word in enumerate(["<pad>", "<eos>", "<unk>", *_WORDS.split()])}
     tower = {
         "hidden_size": 64,
         "intermediate_size": 128,

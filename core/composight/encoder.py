@@ -17,6 +17,7 @@ from composight.arrays import Floats, Pixels
 from composight.errors import InvalidInputError, ModelError
 from composight.images import ImageSource, decode
 from composight.recipe import (
+    CUDA_GRAPH,
     IMAGE_GRAPH,
     TEXT_GRAPH,
     TOKEN_TABLE,
@@ -47,7 +48,9 @@ class ImageEncoder:
     @classmethod
     def load(cls, backbone_folder: str | os.PathLike[str], device: Device = "auto") -> Self:
         recipe = read_recipe(backbone_folder)
-        return cls(recipe, open_session(Path(backbone_folder) / IMAGE_GRAPH, device, threads=1))
+        folder = Path(backbone_folder)
+        twin = folder / CUDA_GRAPH if recipe.precision == "int8" else None
+        return cls(recipe, open_session(folder / IMAGE_GRAPH, device, threads=1, cuda_path=twin))
 
     def prepare(self, source: ImageSource) -> Pixels:
         """Decode and resize to [S, S, 3]."""
@@ -75,18 +78,20 @@ class ImageEncoder:
 
 
 class TextEncoder:
-    """Thread-safe. Nothing is loaded until the first text, since most servers never see one."""
+    """Thread-safe. Nothing is loaded until the first text, since most servers never see one.
 
-    def __init__(self, backbone_folder: str | os.PathLike[str], device: Device = "auto") -> None:
+    The tower is int8, so it runs on the CPU whatever the images run on.
+    """
+
+    def __init__(self, backbone_folder: str | os.PathLike[str]) -> None:
         self._folder = Path(backbone_folder)
-        self._device: Device = device
         self._tower: _TextTower | None = None
         self._loading = threading.Lock()
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """[N, E], unit length. Case and spacing do not matter."""
         with self._loading:
-            tower = self._tower = self._tower or _TextTower(self._folder, self._device)
+            tower = self._tower = self._tower or _TextTower(self._folder)
         # A lone surrogate, as from a mangled command line, would stop the tokenizer.
         plain = (" ".join(text.lower().split()).encode(errors="replace").decode() for text in texts)
         vectors = list(tower.workers.map(tower.vector, plain))
@@ -94,12 +99,12 @@ class TextEncoder:
 
 
 class _TextTower:
-    def __init__(self, folder: Path, device: Device) -> None:
+    def __init__(self, folder: Path) -> None:
         recipe = read_recipe(folder)
         if recipe.text is None:
             raise ModelError(f"The backbone {recipe.backbone} has no text tower.")
         self.width = recipe.text.width
-        self._session = open_session(folder / TEXT_GRAPH, device, threads=1)
+        self._session = open_session(folder / TEXT_GRAPH, threads=1)
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             # Mapped, not loaded: of a quarter of a million rows, a text touches a few.

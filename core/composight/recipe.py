@@ -12,9 +12,10 @@ from composight.errors import ModelError
 
 Precision = Literal["fp32", "int8"]
 
-# The files of a backbone folder. The last three come with a text tower.
+# The files of a backbone folder.
 RECIPE_FILE = "recipe.json"
 IMAGE_GRAPH = "image.onnx"
+CUDA_GRAPH = "image-cuda.onnx"  # Only with int8: the same weights, in operators that CUDA has.
 TEXT_GRAPH = "text.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 TOKEN_TABLE = "tokens.safetensors"

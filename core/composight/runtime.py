@@ -3,13 +3,18 @@
 import importlib
 import math
 import os
+import sys
+from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Protocol, get_args
 
 from numpy.typing import NDArray
 
 from composight.errors import ConfigError, DeviceError, MissingExtraError, ModelError
+
+# Read once, when ONNX Runtime is imported, which torch's exporter may do before we need it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -24,13 +29,22 @@ _CUDA_OPTIONS = {
 }
 
 
-class Session:
+class Session(Protocol):
     """One loaded graph. `run` is thread-safe and releases the GIL."""
 
-    def __init__(self, session: Any) -> None:
-        self._session = session
+    device: Literal["cpu", "cuda"]
+
+    def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]: ...
+
+
+class _OnnxSession:
+    def __init__(self, path: str | os.PathLike[str], options: Any, providers: list[Any]) -> None:
+        self._session = _onnxruntime().InferenceSession(
+            os.fspath(path), options, providers=providers, enable_fallback=False
+        )
         # ONNX Runtime falls back to the CPU silently, so only the live session knows.
-        self.device: Literal["cpu", "cuda"] = "cuda" if _CUDA in session.get_providers() else "cpu"
+        on_cuda = _CUDA in self._session.get_providers()
+        self.device: Literal["cpu", "cuda"] = "cuda" if on_cuda else "cpu"
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
         outputs: list[NDArray[Any]] = self._session.run(None, inputs)
@@ -38,9 +52,16 @@ class Session:
 
 
 def open_session(
-    path: str | os.PathLike[str], device: Device = "cpu", *, threads: int | None = None
+    path: str | os.PathLike[str],
+    device: Device = "cpu",
+    *,
+    threads: int | None = None,
+    cuda_path: Path | None = None,
 ) -> Session:
-    """Load a graph. `threads` work on each run, and default to the container's cores."""
+    """Load a graph, or on CUDA its twin at `cuda_path`.
+
+    `threads` work on each run, and default to the container's cores.
+    """
     if device not in get_args(Device):
         raise ConfigError(f"The device must be auto, cpu or cuda, not {device!r}.")
     if not Path(path).is_file():
@@ -48,11 +69,16 @@ def open_session(
     options = _options(threads or cpu_count())
     if device != "cpu":
         try:
-            return _open_on_cuda(path, options)
+            return _open_on_cuda(cuda_path or path, options)
         except DeviceError:
             if device == "cuda":
                 raise
     return _open_on_cpu(path, options)
+
+
+def has_cuda_provider() -> bool:
+    """Whether this is the GPU build, which does not say that there is a GPU."""
+    return _CUDA in _onnxruntime().get_available_providers()
 
 
 def cpu_count(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
@@ -70,7 +96,6 @@ def cpu_count(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
 
 @cache
 def _onnxruntime() -> Any:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read once, at import.
     try:
         module = importlib.import_module("onnxruntime")
     except ImportError as error:
@@ -83,11 +108,9 @@ def _onnxruntime() -> Any:
 
 
 @cache
-def _cuda_is_built_in() -> bool:
-    if _CUDA not in _onnxruntime().get_available_providers():
-        return False
-    _onnxruntime().preload_dlls()  # CUDA and cuDNN come in wheels, off the loader's path.
-    return True
+def _preload_cuda() -> None:
+    with redirect_stdout(sys.stderr):  # It prints its failures, and stdout may be a command's JSON.
+        _onnxruntime().preload_dlls()  # CUDA and cuDNN come in wheels, off the loader's path.
 
 
 def _options(threads: int) -> Any:
@@ -100,17 +123,9 @@ def _options(threads: int) -> Any:
     return options
 
 
-def _load(path: str | os.PathLike[str], options: Any, providers: list[Any]) -> Session:
-    return Session(
-        _onnxruntime().InferenceSession(
-            os.fspath(path), options, providers=providers, enable_fallback=False
-        )
-    )
-
-
 def _open_on_cpu(path: str | os.PathLike[str], options: Any) -> Session:
     try:
-        return _load(path, options, [_CPU])
+        return _OnnxSession(path, options, [_CPU])
     except Exception as error:  # ONNX Runtime's errors share no base class.
         raise ModelError(
             f"{path} is damaged: ONNX Runtime cannot load it ({error}). Copy or make it again."
@@ -118,13 +133,14 @@ def _open_on_cpu(path: str | os.PathLike[str], options: Any) -> Session:
 
 
 def _open_on_cuda(path: str | os.PathLike[str], options: Any) -> Session:
-    if not _cuda_is_built_in():
+    if not has_cuda_provider():
         raise DeviceError(
             "This ONNX Runtime has no CUDA support. Install 'composight[gpu]' in place of "
             "'composight[cpu]', or choose the device cpu."
         )
     try:
-        session = _load(path, options, [(_CUDA, _CUDA_OPTIONS), _CPU])
+        _preload_cuda()
+        session = _OnnxSession(path, options, [(_CUDA, _CUDA_OPTIONS), _CPU])
     except Exception as error:
         _open_on_cpu(path, options)  # Blames the file, if the file is at fault.
         raise DeviceError(f"ONNX Runtime could not start on CUDA: {error}") from error

@@ -1,5 +1,6 @@
 """Check an exported graph against the PyTorch model that it stands for."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -34,14 +35,15 @@ def probe_images(size: int) -> Pixels:
     return np.stack([np.asarray(Image.fromarray(field).resize((size, size))) for field in fields])
 
 
-def check_image_graph(graph: Path, reference: nn.Module, recipe: FeatureRecipe) -> None:
+def check_image_graphs(graphs: Iterable[Path], reference: nn.Module, recipe: FeatureRecipe) -> None:
     pixels = probe_images(recipe.size)
     with torch.inference_mode():
         expected = reference(torch.from_numpy(pixels)).numpy()
-    actual = open_session(graph).run(pixels=pixels)[0]
-    edges = np.cumsum(recipe.blocks)[:-1]
-    for ours, theirs in zip(np.split(actual, edges, 1), np.split(expected, edges, 1), strict=True):
-        check_agreement(ours, theirs, _LEAST_COSINE[recipe.precision], recipe.backbone)
+    least = _LEAST_COSINE[recipe.precision]
+    for graph in graphs:
+        actual = open_session(graph).run(pixels=pixels)[0]
+        for block in np.split(np.arange(recipe.width), np.cumsum(recipe.blocks)[:-1]):
+            check_agreement(actual[:, block], expected[:, block], least, recipe.backbone)
 
 
 def check_agreement(actual: Floats, expected: Floats, least_cosine: float, backbone: str) -> None:

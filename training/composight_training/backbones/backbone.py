@@ -1,10 +1,11 @@
 """A backbone folder with its caches: what training sees of a backbone."""
 
 import hashlib
+import importlib.util
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -16,7 +17,7 @@ from composight.arrays import Floats, Pixels
 from composight.encoder import ImageEncoder, TextEncoder
 from composight.errors import ImageError, ModelError
 from composight.recipe import read_recipe
-from composight.runtime import Device, cpu_count
+from composight.runtime import Device, cpu_count, has_cuda_provider
 from composight_training.backbones.exports import (
     DEFAULT_BACKBONE,
     OnProgress,
@@ -100,7 +101,20 @@ class Backbone:
 
     @cached_property
     def _image_encoder(self) -> ImageEncoder:
+        if self._device != "cpu" and self.recipe.precision == "fp32" and _only_torch_has_cuda():
+            from composight_training.backbones.torch_session import TorchSession
+
+            with suppress(ModelError):  # An inherited backbone's source files may be gone.
+                return ImageEncoder(self.recipe, TorchSession(self.recipe, "cuda"))
         return ImageEncoder.load(self.folder, self._device)
+
+
+def _only_torch_has_cuda() -> bool:
+    if has_cuda_provider() or importlib.util.find_spec("torch") is None:
+        return False
+    import torch
+
+    return torch.cuda.is_available()
 
 
 def _through(

@@ -11,13 +11,7 @@ Value = str | NDArray[Any] | list[int] | float
 """The name of a node's output, or a constant. The empty name leaves an optional input out."""
 
 _MICROSOFT = "com.microsoft"  # ONNX Runtime's fused operators.
-_FUSED = {
-    "DynamicQuantizeMatMul",
-    "FastGelu",
-    "MatMulIntegerToFloat",
-    "MultiHeadAttention",
-    "MatMulNBits",
-}
+_FUSED = {"DynamicQuantizeMatMul", "FastGelu", "MultiHeadAttention"}
 
 
 class Graph:

@@ -13,6 +13,7 @@ from transformers import SiglipModel
 
 from composight.errors import ConfigError, ModelError
 from composight.recipe import (
+    CUDA_GRAPH,
     IMAGE_GRAPH,
     TEXT_GRAPH,
     TOKEN_TABLE,
@@ -22,8 +23,9 @@ from composight.recipe import (
     TextRecipe,
 )
 from composight.runtime import open_session
-from composight_training.backbones.agreement import Normalise, check_agreement, check_image_graph
+from composight_training.backbones.agreement import Normalise, check_agreement, check_image_graphs
 from composight_training.backbones.checkpoint import Checkpoint, read_json
+from composight_training.backbones.int8 import expanded_linear, int8_linear
 from composight_training.backbones.pretrained import load_pretrained
 from composight_training.backbones.siglip_graph import float_linear, image_tower, text_tower
 
@@ -64,11 +66,18 @@ class Siglip:
             ),
         )
 
+    def reference(self, recipe: FeatureRecipe) -> nn.Module:
+        return _ImageFeatures(self._model.vision_model, recipe)
+
     def export_image_tower(self, recipe: FeatureRecipe, folder: Path) -> None:
         vision = self._model.vision_model
-        graph, features = image_tower(vision, recipe, float_linear)
-        graph.save(folder / IMAGE_GRAPH, features, "features", recipe.width)
-        check_image_graph(folder / IMAGE_GRAPH, _ImageFeatures(vision, recipe), recipe)
+        linears = {folder / IMAGE_GRAPH: float_linear}
+        if recipe.precision == "int8":
+            linears = {folder / IMAGE_GRAPH: int8_linear, folder / CUDA_GRAPH: expanded_linear}
+        for path, linear in linears.items():
+            graph, features = image_tower(vision, recipe, linear)
+            graph.save(path, features, "features", recipe.width)
+        check_image_graphs(linears, self.reference(recipe), recipe)
 
     def export_text_tower(self, folder: Path) -> None:
         text = self._model.text_model
@@ -76,7 +85,7 @@ class Siglip:
         tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
         rows, scales = _quantise_rows(text.embeddings.token_embedding.weight)
         save_file({"rows": rows, "scales": scales}, folder / TOKEN_TABLE)
-        graph, vectors = text_tower(text, float_linear)
+        graph, vectors = text_tower(text, int8_linear)
         graph.save(folder / TEXT_GRAPH, vectors, "vectors", text.head.out_features)
 
         ids = np.array([encoding.ids for encoding in tokenizer.encode_batch(_PROBE_TEXTS)])

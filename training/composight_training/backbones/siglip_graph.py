@@ -13,19 +13,11 @@ from numpy.typing import NDArray
 from composight.recipe import FeatureRecipe
 from composight_training.backbones.graph import Graph
 
-Array = NDArray[Any]
-Linear = Callable[[Graph, str, list[Any]], str]
-"""Adds linear layers that share one input to a graph, with their outputs side by side."""
+Linear = Callable[[Graph, str, NDArray[Any], NDArray[Any]], str]
+"""Adds `x @ weight + bias` to a graph."""
 
 
-def stacked(layers: list[Any]) -> tuple[Array, Array]:
-    """Weights [in, out] and bias [out]."""
-    weight = np.concatenate([layer.weight.numpy() for layer in layers]).T
-    return weight, np.concatenate([layer.bias.numpy() for layer in layers])
-
-
-def float_linear(graph: Graph, x: str, layers: list[Any]) -> str:
-    weight, bias = stacked(layers)
+def float_linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
     return graph.op("Add", graph.op("MatMul", x, weight), bias)
 
 
@@ -47,7 +39,7 @@ def text_tower(text: Any, linear: Linear) -> tuple[Graph, str]:
     for layer in text.encoder.layers:
         x = _block(graph, x, layer, linear)
     last = _norm(graph, graph.op("Gather", x, np.array(-1), axis=1), text.final_layer_norm)
-    return graph, float_linear(graph, last, [text.head])
+    return graph, float_linear(graph, last, *_weights(text.head))
 
 
 def _patches(graph: Graph, embeddings: Any, recipe: FeatureRecipe) -> str:
@@ -68,16 +60,16 @@ def _patches(graph: Graph, embeddings: Any, recipe: FeatureRecipe) -> str:
 def _block(graph: Graph, x: str, layer: Any, linear: Linear) -> str:
     attention = layer.self_attn
     projections = [attention.q_proj, attention.k_proj, attention.v_proj]
-    packed = linear(graph, _norm(graph, x, layer.layer_norm1), projections)
+    packed = linear(graph, _norm(graph, x, layer.layer_norm1), *_weights(*projections))
     query_key_value = graph.ops("Split", 3, packed, axis=-1, num_outputs=3)
     mixed = graph.op("MultiHeadAttention", *query_key_value, num_heads=attention.num_heads)
-    x = graph.op("Add", x, linear(graph, mixed, [attention.out_proj]))
+    x = graph.op("Add", x, linear(graph, mixed, *_weights(attention.out_proj)))
     return _mlp(graph, x, layer.layer_norm2, layer.mlp, linear)
 
 
 def _mlp(graph: Graph, x: str, norm: Any, mlp: Any, linear: Linear) -> str:
-    hidden = graph.op("FastGelu", linear(graph, _norm(graph, x, norm), [mlp.fc1]))
-    return graph.op("Add", x, linear(graph, hidden, [mlp.fc2]))
+    hidden = graph.op("FastGelu", linear(graph, _norm(graph, x, norm), *_weights(mlp.fc1)))
+    return graph.op("Add", x, linear(graph, hidden, *_weights(mlp.fc2)))
 
 
 def _norm(graph: Graph, x: str, norm: Any) -> str:
@@ -100,5 +92,13 @@ def _attention_pool(graph: Graph, tokens: str, head: Any) -> str:
     weights = graph.op("Softmax", graph.op("Transpose", logits, perm=[0, 2, 1]))  # [N, H, T]
     pooled = graph.op("Unsqueeze", graph.op("MatMul", weights, tokens), [2])  # [N, H, 1, D]
     values = graph.op("Reshape", graph.op("MatMul", pooled, to_value.transpose(0, 2, 1)), [0, -1])
-    x = float_linear(graph, graph.op("Add", values, value_bias.ravel()), [attention.out_proj])
+    x = float_linear(
+        graph, graph.op("Add", values, value_bias.ravel()), *_weights(attention.out_proj)
+    )
     return _mlp(graph, x, head.layernorm, head.mlp, float_linear)
+
+
+def _weights(*layers: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Weight [in, out] and bias [out] of linear layers that share an input, side by side."""
+    weight = np.concatenate([layer.weight.numpy() for layer in layers]).T
+    return weight, np.concatenate([layer.bias.numpy() for layer in layers])

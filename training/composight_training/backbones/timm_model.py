@@ -11,7 +11,7 @@ from torch import nn
 
 from composight.errors import ModelError
 from composight.recipe import IMAGE_GRAPH, FeatureRecipe
-from composight_training.backbones.agreement import Normalise, check_image_graph, probe_images
+from composight_training.backbones.agreement import Normalise, check_image_graphs, probe_images
 from composight_training.backbones.checkpoint import Checkpoint, read_json
 
 
@@ -61,5 +61,5 @@ def export_timm(checkpoint: Checkpoint, size: int | None, folder: Path) -> Featu
             )
     except torch.onnx.OnnxExporterError as error:
         raise ModelError(f"{checkpoint.name} cannot be exported: {error.__cause__}") from error
-    check_image_graph(folder / IMAGE_GRAPH, module, recipe)
+    check_image_graphs([folder / IMAGE_GRAPH], module, recipe)
     return recipe

@@ -1,0 +1,98 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from composight import runtime
+from composight.errors import ConfigError, DeviceError, ModelError
+from composight.runtime import cpu_count, open_session
+from composight_training.backbones.graph import Graph
+
+without_gpu_build = pytest.mark.skipif(runtime.has_cuda_provider(), reason="needs the cpu extra")
+
+
+@pytest.fixture
+def doubling(tmp_path):
+    graph = Graph("x", np.float32, [3])
+    graph.save(tmp_path / "double.onnx", graph.op("Mul", "x", 2.0), "y", 3)
+    return tmp_path / "double.onnx"
+
+
+def python(code):
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def test_a_session_runs_and_reports_its_device(doubling):
+    session = open_session(doubling)
+    assert session.device == "cpu"
+    assert session.run(x=np.ones((1, 3), np.float32))[0].tolist() == [[2, 2, 2]]
+
+
+@without_gpu_build
+def test_cuda_is_refused_by_the_cpu_build(doubling):
+    assert open_session(doubling, "auto").device == "cpu"
+    with pytest.raises(DeviceError, match=r"composight\[gpu\]"):
+        open_session(doubling, "cuda")
+
+
+@without_gpu_build
+@pytest.mark.filterwarnings("ignore:Specified provider 'CUDAExecutionProvider' is not in available")
+def test_a_silent_fall_back_to_the_cpu_is_noticed(doubling, monkeypatch):
+    monkeypatch.setattr(runtime, "has_cuda_provider", lambda: True)
+    assert open_session(doubling, "auto").device == "cpu"
+    with pytest.raises(DeviceError, match="no usable CUDA GPU"):
+        open_session(doubling, "cuda")
+
+
+def test_a_missing_or_damaged_graph_is_named(doubling):
+    doubling.write_bytes(doubling.read_bytes()[:40])
+    with pytest.raises(ModelError, match=r"double\.onnx is damaged"):
+        open_session(doubling, "auto")
+    doubling.unlink()
+    with pytest.raises(ModelError, match=r"double\.onnx is missing"):
+        open_session(doubling)
+
+
+def test_an_unknown_device_is_refused(doubling):
+    with pytest.raises(ConfigError, match="'tpu'"):
+        open_session(doubling, "tpu")
+
+
+def test_without_onnx_runtime_the_error_names_the_extra(doubling):
+    output = python(
+        "import sys; sys.modules['onnxruntime'] = None\n"
+        f"from composight.runtime import open_session; open_session({str(doubling)!r})"
+    )
+    assert "MissingExtraError" in output
+    assert "composight[cpu]" in output
+
+
+def test_telemetry_is_off_before_onnx_runtime_is_imported(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    output = python(
+        "import os, sys, composight.runtime\n"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    )
+    assert output == "1 False\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, 64),
+        ({"cpu.max": "max 100000\n"}, 64),
+        ({"cpu.max": "250000 100000\n"}, 3),
+        ({"cpu.max": "50000 100000\n"}, 1),
+        ({"cpu.max": "9900000 100000\n"}, 64),
+        ({"cpu/cpu.cfs_quota_us": "400000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 4),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 64),
+    ],
+)
+def test_cores_come_from_the_containers_quota(files, cores, tmp_path, monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    (tmp_path / "cpu").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    assert cpu_count(tmp_path) == cores

@@ -1,0 +1,35 @@
+"""Extract fp32 features with PyTorch, for a GPU machine whose ONNX Runtime is the CPU build."""
+
+from typing import Any, Literal
+
+import torch
+from numpy.typing import NDArray
+
+from composight.errors import ModelError
+from composight.recipe import FeatureRecipe
+from composight_training.backbones.checkpoint import find_checkpoint
+
+
+class TorchSession:
+    """Stands in for the session of image.onnx, with the module that it was checked against."""
+
+    def __init__(self, recipe: FeatureRecipe, device: Literal["cpu", "cuda"]) -> None:
+        checkpoint = find_checkpoint(recipe.backbone)
+        if checkpoint.digest != recipe.weights:
+            raise ModelError(f"The weights of {recipe.backbone} have changed since the export.")
+        if checkpoint.is_siglip:
+            from composight_training.backbones.siglip import Siglip
+
+            module = Siglip(checkpoint).reference(recipe)
+        else:
+            from composight_training.backbones.timm_model import load_timm
+
+            module, _ = load_timm(checkpoint, recipe.size)
+        self.device = device
+        self._module = module.to(device)
+
+    def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        pixels = torch.tensor(inputs["pixels"], device=self.device)
+        # Convolutions default to TF32, which is too coarse to share a cache with the CPU.
+        with torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            return [self._module(pixels).cpu().numpy()]
