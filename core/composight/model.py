@@ -84,7 +84,7 @@ class Model:
 
     @cached_property
     def _text_encoder(self) -> TextEncoder:
-        return TextEncoder(self.path / BACKBONE, self._device)
+        return TextEncoder(self.path / BACKBONE)
 
     def read(self, texts: Sequence[str]) -> Floats:
         """[texts, E]: vectors whose inner product with an image's embedding is in nats."""
