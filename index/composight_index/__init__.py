@@ -1,1 +1,53 @@
-"""The gallery: stored images, their features and labels, and search over them."""
+"""The gallery: stored images, features, labels and saved compositions, and search over them."""
+
+from composight_index.folder_sync import FoundFile, Scan, SyncReport, scan_folder
+from composight_index.gallery import Gallery
+from composight_index.kept_models import KeptModel
+from composight_index.labels import Export, Label, LabelCounts, Labels, LabelTask
+from composight_index.records import (
+    MAX_ID_BYTES,
+    MAX_METADATA_BYTES,
+    MAX_PAGE,
+    Failure,
+    ImageRecord,
+    Page,
+    PutResult,
+    StoredFile,
+    Upload,
+)
+from composight_index.search import MAX_DEPTH, Hit, SearchResult
+from composight_index.store import Engines
+from composight_index.terms import Facets, Filter
+from composight_index.transfer import backup, migrate, restore
+
+__all__ = [
+    "MAX_DEPTH",
+    "MAX_ID_BYTES",
+    "MAX_METADATA_BYTES",
+    "MAX_PAGE",
+    "Engines",
+    "Export",
+    "Facets",
+    "Failure",
+    "Filter",
+    "FoundFile",
+    "Gallery",
+    "Hit",
+    "ImageRecord",
+    "KeptModel",
+    "Label",
+    "LabelCounts",
+    "LabelTask",
+    "Labels",
+    "Page",
+    "PutResult",
+    "Scan",
+    "SearchResult",
+    "StoredFile",
+    "SyncReport",
+    "Upload",
+    "backup",
+    "migrate",
+    "restore",
+    "scan_folder",
+]

@@ -1,0 +1,137 @@
+"""Where images, thumbnails and models lie, and the kind that is a local folder."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+from composight.errors import StorageError, StorageFullError
+from composight.folders import staged_folder
+
+
+class Files(Protocol):
+    """Names are ours, never a user's. A write is whole and durable, or did not happen."""
+
+    def write(self, name: str, data: bytes) -> None: ...
+
+    def read(self, name: str) -> bytes | None: ...
+
+    def exists(self, name: str) -> bool: ...
+
+    def delete(self, name: str) -> None:
+        """A missing file is no error."""
+
+    def publish(self, name: str, folder: Path) -> None:
+        """Keep a copy of a folder, unless there is one of this name."""
+
+    def fetch(self, name: str) -> Path | None:
+        """A published folder, on this machine."""
+
+    def check(self) -> None:
+        """Raise if the files cannot be reached."""
+
+
+def image_name(sha256: str) -> str:
+    return f"images/{sha256[:2]}/{sha256}"
+
+
+def thumbnail_name(sha256: str) -> str:
+    return f"thumbnails/{sha256[:2]}/{sha256}"
+
+
+@contextmanager
+def disk_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise StorageFullError(f"The disk of {path} is full. Free some space.") from error
+        raise StorageError(f"{path} cannot be used: {error.strerror or error}.") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path`, durably, if the block succeeds."""
+    _make_folder(path.parent)
+    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    _sync_folder(path.parent)
+
+
+class LocalFiles:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def write(self, name: str, data: bytes) -> None:
+        with disk_errors(self._root), replacing(self._root / name) as file:
+            file.write(data)
+
+    def read(self, name: str) -> bytes | None:
+        with disk_errors(self._root):
+            try:
+                return (self._root / name).read_bytes()
+            except FileNotFoundError:
+                return None
+
+    def exists(self, name: str) -> bool:
+        with disk_errors(self._root):
+            return (self._root / name).exists()
+
+    def delete(self, name: str) -> None:
+        with disk_errors(self._root):
+            (self._root / name).unlink(missing_ok=True)
+
+    def publish(self, name: str, folder: Path) -> None:
+        if self.exists(name):
+            return
+        with disk_errors(self._root), staged_folder(self._root / name) as staged:
+            for path in folder_files(folder):
+                (staged / path).parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    (staged / path).hardlink_to((folder / path).resolve())
+                except OSError:  # Another file system, or one without links.
+                    shutil.copyfile(folder / path, staged / path)
+
+    def fetch(self, name: str) -> Path | None:
+        return self._root / name if self.exists(name) else None
+
+    def check(self) -> None:
+        if not self._root.is_dir():
+            raise StorageError(f"The folder {self._root} is gone.")
+
+
+def folder_files(folder: Path) -> list[Path]:
+    """Relative paths. Links are followed: a model's backbone may be one."""
+    return sorted(
+        Path(parent, name).relative_to(folder)
+        for parent, _, names in os.walk(folder, followlinks=True)
+        for name in names
+    )
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is flushed."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

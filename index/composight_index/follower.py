@@ -1,0 +1,178 @@
+"""This process's view of the gallery: the active model, its recognizer and its index."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from composight.errors import ComposightError, ConflictError, ModelError, UnavailableError
+from composight.manifest import read_manifest
+from composight.model import Model
+from composight.recognizer import Recognizer
+from composight.runtime import Device
+from composight_index.customisations import load_customisation
+from composight_index.image_index import IndexEngine
+from composight_index.indexer import FOREVER, Indexer
+from composight_index.kept_models import check_model_id, kept_models, model_folder, record_model
+from composight_index.records import Progress
+from composight_index.store import Store
+
+POLL_SECONDS = 0.25
+_RETRY_SECONDS = 1.0
+_SWEEP_SECONDS = 10.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """Replaced whole, so that a request never sees one model's query meet another's index."""
+
+    recognizer: Recognizer
+    customised: int
+    indexer: Indexer
+
+
+class Follower:
+    """Its threads carry other processes' writes into `view`."""
+
+    view: View
+
+    def __init__(self, store: Store, engine: IndexEngine, device: Device) -> None:
+        self._store = store
+        self._engine = engine
+        self._device: Device = device
+        self._pinned = False
+        self._stop = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self._viewing = threading.Lock()
+        self._changing_model = threading.Lock()
+        self._asked_to_switch = threading.Lock()
+
+    def start(
+        self,
+        named: Path | None,
+        default: Callable[[], Path] | None,
+        activate: bool,
+        on_progress: Progress | None,
+    ) -> None:
+        state = self._store.database.state()
+        switched = state.model not in (None, state.named_model)
+        if named and activate and switched and read_manifest(named).id == state.named_model:
+            log.warning("Using model %s, which was switched in for %s.", state.model, named)
+            named = None
+        if named is None and state.model is not None:
+            folder = model_folder(self._store, state.model)
+        elif (chosen := named or (default and default())) is not None:
+            folder = chosen
+        else:
+            raise ModelError(f"The gallery in {self._store.folder} has no model yet. Name one.")
+        indexer = self._indexer(folder)
+        new = indexer.model.id != state.model
+        self._pinned = new and not activate
+        if new and activate:
+            _ = indexer.model.encoder  # A model that cannot embed must not become the active one.
+        try:
+            indexer.catch_up(FOREVER, on_progress)
+        except UnavailableError as error:
+            if new and state.model is not None:
+                raise
+            log.warning("Searches will fail until this passes: %s", error)
+        if activate and (new or (named and state.named_model != state.model)):
+            record_model(self._store, indexer.model, named=named is not None)
+            self._drop_old_indexes()
+        self._show(indexer)
+        self._repeat(self.refresh, POLL_SECONDS)
+        self._repeat(self._follow, POLL_SECONDS)
+        self._repeat(self._store.images.sweep, _SWEEP_SECONDS)
+
+    def close(self) -> None:
+        self._stop.set()
+        for thread in self._threads:
+            thread.join()
+        if self._threads and (index := self.view.indexer.index) is not None:
+            try:
+                index.save(closing=True)
+            except ComposightError as error:
+                log.warning("The index was not saved, so the next start is slower: %s", error)
+        self._engine.close()
+
+    def refresh(self) -> View:
+        """The view, with every customisation saved so far."""
+        if self._store.database.state().customised != self.view.customised:
+            self._show(None)
+        return self.view
+
+    def switch(self, folder: Path, on_progress: Progress | None) -> Model:
+        if not self._asked_to_switch.acquire(blocking=False):
+            raise ConflictError("Another model is being switched in. Wait for it to finish.")
+        try:
+            with self._changing_model:
+                indexer = self._indexer(folder)
+                _ = indexer.model.encoder
+                if indexer.model.id == self.view.indexer.model.id:
+                    indexer = self.view.indexer
+                indexer.catch_up(FOREVER, on_progress)
+                record_model(self._store, indexer.model, named=False)
+                self._pinned = False
+                self._adopt(indexer)
+                self._drop_old_indexes()
+                return indexer.model
+        finally:
+            self._asked_to_switch.release()
+
+    def _indexer(self, folder: Path) -> Indexer:
+        model = check_model_id(Model.load(folder, self._device))
+        return Indexer(self._store, self._engine, model, self._stop)
+
+    def _show(self, indexer: Indexer | None) -> None:
+        with self._viewing:
+            # The token is read first: the view may then be newer than it says, but never older.
+            customised = self._store.database.state().customised
+            if indexer is None and customised == self.view.customised:
+                return
+            indexer = indexer or self.view.indexer
+            customisation = load_customisation(self._store.database)
+            recognizer = Recognizer(indexer.model, customisation, self._device)
+            self.view = View(recognizer, customised, indexer)
+
+    def _adopt(self, successor: Indexer) -> None:
+        successor.catch_up(FOREVER)
+        self._show(successor)
+
+    def _drop_old_indexes(self) -> None:
+        """The previous model's stays, for switching back and for processes that are behind."""
+        with suppress(UnavailableError):
+            self._engine.keep_only([model.id for model in kept_models(self._store)[:2]])
+
+    def _follow(self) -> None:
+        if not self._pinned and self._changing_model.acquire(blocking=False):
+            try:
+                active, current = self._store.database.state().model, self.view.indexer.model
+                if active is not None and active != current.id:
+                    indexer = self._indexer(model_folder(self._store, active))
+                    if "encoder" in vars(current):  # No request should wait for it to load.
+                        _ = indexer.model.encoder
+                    self._adopt(indexer)
+            finally:
+                self._changing_model.release()
+        self.view.indexer.maintain()
+
+    def _repeat(self, step: Callable[[], object], seconds: float) -> None:
+        def run() -> None:
+            trouble = ""
+            while not self._stop.wait(max(seconds, _RETRY_SECONDS) if trouble else seconds):
+                try:
+                    step()
+                    trouble = ""
+                except Exception as error:  # Whatever it was, the thread must try again.
+                    if repr(error) != trouble and not self._stop.is_set():
+                        unforeseen = not isinstance(error, ComposightError)
+                        log.warning("The gallery is behind: %s", error, exc_info=unforeseen)
+                    trouble = repr(error)
+
+        thread = threading.Thread(target=run, name="gallery", daemon=True)
+        thread.start()
+        self._threads.append(thread)

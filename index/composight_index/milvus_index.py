@@ -1,0 +1,201 @@
+"""The image index as a Milvus collection that all replicas share.
+
+Milvus Lite does not enforce Milvus's limits, so they are kept here: 16,384 results, 64 MB a
+call and 4,096 members of an array. Reads are strongly consistent, so a write is seen at once.
+"""
+
+import hashlib
+import logging
+import threading
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+
+from composight.arrays import Floats, Ints
+from composight.errors import ConfigError, MissingExtraError, UnavailableError
+from composight.model import Model
+from composight_index.database import Database, Mark
+from composight_index.image_index import Entries, ImageIndex, IndexKind, IndexLostError
+from composight_index.terms import Clauses, word_count
+
+MAX_RESULTS = 16_384
+MAX_CALL_BYTES = 64 << 20
+MAX_ARRAY = 4096
+_TIMEOUT = 10.0
+_LOAD_TIMEOUT = 600.0
+# No image has this key. Its row holds the mark, which is thus lost whenever the data is.
+_MARK_KEY = 0
+_MOST_FETCHED = MAX_RESULTS // 2
+_SIGNS_OF_LOSS = ("not found", "can't find", "does not exist", "not loaded", "released")
+
+
+class MilvusIndexes:
+    def __init__(self, uri: str, database: Database) -> None:
+        if not uri.startswith(("http://", "https://", "tcp://")):
+            raise ConfigError("The Milvus URI must be like http://host:19530.")
+        try:
+            import pymilvus
+        except ImportError as error:
+            raise MissingExtraError("Milvus needs composight[scale].") from error
+        # It would print a traceback for each failed call, and we report each ourselves.
+        logging.getLogger("pymilvus.decorators").setLevel(logging.CRITICAL)
+        self._pymilvus = pymilvus
+        self._uri = uri
+        self._database = database
+        self._prefix = f"composight_{database.state().name}_"
+        self._client: Any = None
+        self._connecting = threading.Lock()
+
+    def call(self, method: str, *arguments: Any, timeout: float = _TIMEOUT, **options: Any) -> Any:
+        import grpc
+
+        try:
+            return getattr(self._connected(), method)(*arguments, timeout=timeout, **options)
+        except (self._pymilvus.MilvusException, grpc.RpcError) as error:
+            raise UnavailableError(f"Milvus is not available: {error}") from error
+
+    def _connected(self) -> Any:
+        with self._connecting:
+            self._client = self._client or self._pymilvus.MilvusClient(self._uri, timeout=2)
+            return self._client
+
+    def load(self, model: Model) -> ImageIndex | None:
+        """Makes the collection if need be, for another replica may be about to fill it."""
+        index = MilvusIndex(self, self._database, self._name(model.id), model)
+        with index.updating(_TIMEOUT):
+            self._prepare(index.name, model.width)
+        return index
+
+    def create(self, model: Model, size: int, sample: Callable[[], Floats]) -> ImageIndex:
+        index = MilvusIndex(self, self._database, self._name(model.id), model)
+        with index.updating(_TIMEOUT):
+            self._prepare(index.name, model.width)
+            # Another replica may have met the same loss first, and have rebuilt part of it.
+            if not self._database.has_passed(index.mark()):
+                self.call("drop_collection", index.name)
+                self._prepare(index.name, model.width)
+        return index
+
+    def keep_only(self, model_ids: Collection[str]) -> None:
+        kept = {self._name(id) for id in model_ids}
+        for name in self.call("list_collections"):
+            if name.startswith(self._prefix) and name not in kept:
+                self.call("drop_collection", name)
+
+    def close(self) -> None:
+        with self._connecting:
+            if self._client is not None:
+                self._client.close()
+                self._client = None
+
+    def _name(self, model_id: str) -> str:
+        return self._prefix + hashlib.sha256(model_id.encode()).hexdigest()[:16]
+
+    def _prepare(self, name: str, width: int) -> None:
+        """Each step is checked on its own, since a crash may have come between any two."""
+        client, types = self._pymilvus.MilvusClient, self._pymilvus.DataType
+        if not self.call("has_collection", name):
+            schema = client.create_schema(auto_id=False)
+            schema.add_field("key", types.INT64, is_primary=True)
+            schema.add_field("vector", types.FLOAT_VECTOR, dim=width)
+            schema.add_field("terms", types.ARRAY, element_type=types.INT64, max_capacity=MAX_ARRAY)
+            self.call("create_collection", name, schema=schema, consistency_level="Strong")
+        if not self.call("list_indexes", name):
+            indexes = client.prepare_index_params()
+            indexes.add_index("vector", index_type="AUTOINDEX", metric_type="IP")
+            self.call("create_index", name, indexes, timeout=_LOAD_TIMEOUT)
+        self.call("load_collection", name, timeout=_LOAD_TIMEOUT)
+
+
+class MilvusIndex:
+    kind: IndexKind = "milvus"
+    device = "milvus"
+
+    def __init__(self, engine: MilvusIndexes, database: Database, name: str, model: Model) -> None:
+        self.name = name
+        self._engine = engine
+        self._database = database
+        self._model = model
+
+    def _call(self, method: str, **options: Any) -> Any:
+        try:
+            return self._engine.call(method, self.name, **options)
+        except UnavailableError as error:
+            if any(sign in str(error) for sign in _SIGNS_OF_LOSS):
+                raise IndexLostError(f"Milvus has lost the collection {self.name}.") from error
+            raise
+
+    def _query(self, filter: str, fields: list[str], **options: Any) -> Any:
+        return self._call(
+            "query", filter=filter, output_fields=fields, consistency_level="Strong", **options
+        )
+
+    def mark(self) -> Mark:
+        rows = self._query(f"key == {_MARK_KEY}", ["terms"])
+        return Mark(*rows[0]["terms"]) if rows else Mark()
+
+    def updating(self, timeout: float) -> AbstractContextManager[None]:
+        return self._database.exclusive(self.name, timeout)
+
+    def apply(self, entries: Entries, retired: Ints, mark: Mark) -> None:
+        rows = [
+            {"key": key, "vector": vector.tolist(), "terms": terms}
+            for key, vector, terms in zip(
+                entries.keys.tolist(), entries.vectors, entries.terms, strict=True
+            )
+        ]
+        # An upsert, so that repeating a step that was cut short doubles nothing.
+        step = MAX_CALL_BYTES // 2 // (4 * self._model.width + 10 * MAX_ARRAY)
+        for start in range(0, len(rows), step):
+            self._call("upsert", data=rows[start : start + step])
+        self.remove(retired)
+        zeros = [0.0] * self._model.width
+        self._call("upsert", data=[{"key": _MARK_KEY, "vector": zeros, "terms": list(mark)}])
+
+    def remove(self, keys: Ints) -> None:
+        for start in range(0, len(keys), MAX_RESULTS):
+            self._call("delete", ids=keys[start : start + MAX_RESULTS].tolist())
+
+    def search(self, vector: Floats, k: int, clauses: Clauses) -> tuple[Ints, Floats]:
+        [hits] = self._call(
+            "search",
+            data=[vector.tolist()],
+            anns_field="vector",
+            filter=_expression(clauses),
+            limit=min(k, MAX_RESULTS),
+            search_params={"metric_type": "IP"},
+            consistency_level="Strong",
+        )
+        keys = np.array([hit["key"] for hit in hits], dtype=np.int64)
+        scores = np.array([hit["distance"] for hit in hits], dtype=np.float32)
+        order = np.lexsort((keys, -scores))
+        return keys[order], scores[order]
+
+    def count(self, clauses: Clauses, keys: Ints | None = None) -> tuple[int, Ints]:
+        words, filter = word_count(self._model), _expression(clauses)
+        if keys is not None:
+            filter += f" and key in {[_MARK_KEY, *keys.tolist()]}"
+        total = self._total(filter)
+        if total > _MOST_FETCHED:  # Milvus has no grouped count.
+            each = (self._total(f"{filter} and array_contains(terms, {i})") for i in range(words))
+            return total, np.fromiter(each, np.int64)
+        rows = self._query(filter, ["terms"], limit=_MOST_FETCHED)
+        terms = np.array([term for row in rows for term in row["terms"] if term >= 0], np.int64)
+        return len(rows), np.bincount(terms, minlength=words)
+
+    def _total(self, filter: str) -> int:
+        return int(self._query(filter, ["count(*)"])[0]["count(*)"])
+
+    def worn(self) -> bool:
+        return False
+
+    def save(self, *, closing: bool) -> None:
+        pass
+
+
+def _expression(clauses: Clauses) -> str:
+    """Holds integers only: no text of a user's reaches Milvus."""
+    tests = (f"array_contains_any(terms, {list(clause)})" for clause in clauses)
+    return " and ".join([f"key > {_MARK_KEY}", *tests])

@@ -1,0 +1,123 @@
+"""What the gallery says of an image, and the bounds on what it accepts."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+from composight.errors import ComposightError, InvalidInputError
+
+MAX_ID_BYTES = 1024
+MAX_METADATA_BYTES = 16_384
+MAX_METADATA_VALUES = 256
+MAX_METADATA_DEPTH = 8
+MAX_PAGE = 1000
+
+Progress = Callable[[str, int, int], None]
+Metadata = Mapping[str, Any]
+Status = Literal["added", "updated", "unchanged", "failed"]
+Item = TypeVar("Item")
+
+# Control characters break URLs and logs, and no database stores a lone surrogate.
+UNFIT_FOR_ID = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class ImageRecord:
+    """`source` is the folder that the image was indexed from, or None for an upload."""
+
+    id: str
+    sha256: str
+    media_type: str
+    width: int
+    height: int
+    size: int
+    metadata: dict[str, Any]
+    source: str | None
+    added: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """Without `metadata`, an image that is replaced keeps what it had."""
+
+    id: str
+    data: bytes
+    metadata: Metadata | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PutResult:
+    id: str
+    status: Status
+    image: ImageRecord | None = None
+    error: ComposightError | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    id: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class StoredFile:
+    """`sha256` is that of the image, also for its thumbnail."""
+
+    data: bytes
+    media_type: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Page(Generic[Item]):
+    """`next` is the `after` of the next page, or None on the last."""
+
+    items: tuple[Item, ...]
+    next: str | None
+
+
+def check_id(id: str) -> str:
+    if UNFIT_FOR_ID.search(id):
+        raise InvalidInputError(f"The id {id[:80]!r} holds a control character.")
+    if not 1 <= len(id.encode()) <= MAX_ID_BYTES:
+        raise InvalidInputError(
+            f"An id has 1 to {MAX_ID_BYTES} bytes of UTF-8; {id[:80]!r} has {len(id.encode())}."
+        )
+    return id
+
+
+def check_range(name: str, value: int, lowest: int, highest: int) -> None:
+    if not lowest <= value <= highest:
+        raise InvalidInputError(f"{name} is {value}; it runs from {lowest} to {highest}.")
+
+
+def dump_metadata(metadata: Metadata) -> str:
+    """The JSON that is stored, if the metadata is within bounds."""
+    if not isinstance(metadata, Mapping) or not all(isinstance(name, str) for name in metadata):
+        raise InvalidInputError("Metadata must be a JSON object.")
+    if _count_values(dict(metadata), 0) > MAX_METADATA_VALUES:
+        raise InvalidInputError(f"Metadata may hold at most {MAX_METADATA_VALUES} values.")
+    try:
+        text = json.dumps(
+            dict(metadata), ensure_ascii=False, allow_nan=False, separators=(",", ":")
+        )
+        size = len(text.encode())
+    except (TypeError, ValueError) as error:
+        raise InvalidInputError(f"Metadata must be plain JSON: {error}.") from error
+    if size > MAX_METADATA_BYTES:
+        raise InvalidInputError(
+            f"The metadata has {size:,} bytes as JSON; the limit is {MAX_METADATA_BYTES:,}."
+        )
+    return text
+
+
+def _count_values(value: object, depth: int) -> int:
+    if not isinstance(value, dict | list | tuple):
+        return 1
+    if depth >= MAX_METADATA_DEPTH:
+        raise InvalidInputError(f"Metadata may be nested at most {MAX_METADATA_DEPTH} deep.")
+    members = value.values() if isinstance(value, dict) else value
+    return sum(_count_values(member, depth + 1) for member in members)

@@ -1,0 +1,103 @@
+"""The tables, as the last migration leaves them."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+
+# Only a primary key of exactly this type is SQLite's row id.
+_Key = BigInteger().with_variant(Integer(), "sqlite")
+# Byte order, so that pages are the same in every database and locale.
+_Id = Text().with_variant(Text(collation="C"), "postgresql")
+
+tables = MetaData()
+
+# One row. Each write transaction locks it first, so sequence numbers commit in order.
+state = Table(
+    "state",
+    tables,
+    Column("name", Text, primary_key=True),
+    Column("sequence", BigInteger, nullable=False),
+    Column("token", BigInteger, nullable=False),
+    Column("customised", BigInteger, nullable=False),  # the token of the last customisation
+    Column("images", BigInteger, nullable=False),
+    Column("sweeps", BigInteger, nullable=False),
+    Column("model", Text),
+    Column("named_model", Text),  # the model last named when the gallery was opened
+)
+
+# The random token tells two histories apart, as after an older database is put back.
+changes = Table(
+    "changes",
+    tables,
+    Column("sequence", _Key, primary_key=True, autoincrement=False),
+    Column("token", BigInteger, nullable=False),
+    Column("retired", BigInteger),  # the key of the image that this write removed or replaced
+)
+
+# A key is the sequence number of the write that put the image, so no key is used twice.
+images = Table(
+    "images",
+    tables,
+    Column("key", _Key, primary_key=True, autoincrement=False),
+    Column("id", _Id, nullable=False, unique=True),
+    Column("sha256", Text, nullable=False, index=True),
+    Column("media_type", Text, nullable=False),
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("metadata", Text, nullable=False),
+    Column("source", Text),
+    Column("stamp", Text),  # how the file in the source folder looked when it was read
+    Column("added", Double, nullable=False),
+)
+
+features = Table(
+    "features",
+    tables,
+    Column("sha256", Text, primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),  # little-endian float16
+)
+
+# Content that an image let go of, and whose files may now be unused.
+garbage = Table("garbage", tables, Column("sha256", Text, primary_key=True))
+
+labels = Table(
+    "labels",
+    tables,
+    Column("id", _Id, primary_key=True),
+    Column("attributes", Text, nullable=False),  # a JSON list
+    Column("object", Text, nullable=False, index=True),
+    Column("confirmed", Boolean, nullable=False),
+    Column("reviewed", Boolean, nullable=False),
+    Column("updated", Double, nullable=False),
+)
+
+customisations = Table(
+    "customisations",
+    tables,
+    Column("identity", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("value", Text, nullable=False),  # JSON
+    Column("sequence", BigInteger, nullable=False),
+)
+
+models = Table(
+    "models",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("method", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("activated", Double, nullable=False),
+    Column("sequence", BigInteger, nullable=False),
+)
