@@ -1,0 +1,2361 @@
+openapi: 3.1.0
+info:
+  title: Composight
+  summary: Tag photos with compositions, and find photos from such words.
+  version: 0.1.0
+paths:
+  /v1/search:
+    get:
+      tags:
+      - search
+      summary: Search
+      description: The images that best match a text, such as `red wallet not striped`.
+      operationId: search
+      parameters:
+      - name: q
+        in: query
+        required: false
+        schema:
+          type: string
+          maxLength: 500
+          description: Words in any order. `not`, `without` or `-` before a word excludes it.
+          default: ''
+          title: Q
+        description: Words in any order. `not`, `without` or `-` before a word excludes it.
+      - name: top_k
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          default: 5
+          title: Top K
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 10000
+          default: 0
+          title: Offset
+      - name: min_score
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Leave out hits whose `score` is lower.
+          title: Min Score
+        description: Leave out hits whose `score` is lower.
+      - name: explain
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Give each hit its `parts`.
+          default: true
+          title: Explain
+        description: Give each hit its `parts`.
+      - name: facets
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Count the words predicted for the best 100 matches.
+          default: false
+          title: Facets
+        description: Count the words predicted for the best 100 matches.
+      - name: with_attribute
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          maxItems: 64
+          description: Keep only images predicted to have all of these.
+          title: With Attribute
+        description: Keep only images predicted to have all of these.
+      - name: with_object
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          maxItems: 64
+          description: Keep only images predicted to be one of these.
+          title: With Object
+        description: Keep only images predicted to be one of these.
+      - name: like
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1024
+          - type: 'null'
+          description: The id of an image to start from; `q` then says what to change.
+          title: Like
+        description: The id of an image to start from; `q` then says what to change.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SearchResults'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    post:
+      tags:
+      - search
+      summary: Search Structured
+      description: A search with its words taken apart, or with a filter on metadata.
+      operationId: search_structured
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SearchRequest'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SearchResults'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/search/photo:
+    post:
+      tags:
+      - search
+      summary: Search By Photo
+      description: Images like an uploaded photo, changed as `q` says. The photo is not stored.
+      operationId: search_by_photo
+      parameters:
+      - name: q
+        in: query
+        required: false
+        schema:
+          type: string
+          maxLength: 500
+          description: Words in any order. `not`, `without` or `-` before a word excludes it.
+          default: ''
+          title: Q
+        description: Words in any order. `not`, `without` or `-` before a word excludes it.
+      - name: top_k
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          default: 5
+          title: Top K
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 10000
+          default: 0
+          title: Offset
+      - name: min_score
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Leave out hits whose `score` is lower.
+          title: Min Score
+        description: Leave out hits whose `score` is lower.
+      - name: explain
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Give each hit its `parts`.
+          default: true
+          title: Explain
+        description: Give each hit its `parts`.
+      - name: facets
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Count the words predicted for the best 100 matches.
+          default: false
+          title: Facets
+        description: Count the words predicted for the best 100 matches.
+      - name: with_attribute
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          maxItems: 64
+          description: Keep only images predicted to have all of these.
+          title: With Attribute
+        description: Keep only images predicted to have all of these.
+      - name: with_object
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          maxItems: 64
+          description: Keep only images predicted to be one of these.
+          title: With Object
+        description: Keep only images predicted to be one of these.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SearchResults'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - image
+              properties:
+                image:
+                  type: string
+                  format: binary
+                metadata:
+                  type: object
+                  additionalProperties: true
+                  description: A filter on the metadata of the results. Any other text field is one more
+                    entry.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/facets:
+    get:
+      tags:
+      - search
+      summary: Get Facets
+      description: How often each word is predicted over the whole gallery.
+      operationId: get_facets
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Facets'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    post:
+      tags:
+      - search
+      summary: Filter Facets
+      description: How often each word is predicted over the images that a filter keeps.
+      operationId: filter_facets
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Filter'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Facets'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/recognize:
+    post:
+      tags:
+      - recognition
+      summary: Recognize
+      description: The best compositions for the image in the form field `image`, or in the raw body.
+      operationId: recognize
+      parameters:
+      - name: top_k
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          default: 5
+          title: Top K
+      - name: open_world
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Choose from every feasible combination of the vocabulary.
+          default: false
+          title: Open World
+        description: Choose from every feasible combination of the vocabulary.
+      - name: min_feasibility
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1
+            minimum: -1
+          - type: 'null'
+          description: The model's threshold by default; -1 lifts the mask.
+          title: Min Feasibility
+        description: The model's threshold by default; -1 lifts the mask.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Recognition'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - image
+              properties:
+                image:
+                  type: string
+                  format: binary
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/images/{id}:
+    put:
+      tags:
+      - images
+      summary: Put Image
+      description: Add or replace an image. By the time of the answer it is durable and searchable.
+      operationId: put_image
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      responses:
+        '200':
+          description: Replaced
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Image'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+        '201':
+          description: Added
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Image'
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - image
+              properties:
+                image:
+                  type: string
+                  format: binary
+                metadata:
+                  type: object
+                  additionalProperties: true
+                  description: Replaces the image's metadata, which is kept without it. Any other text
+                    field is one more entry.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    get:
+      tags:
+      - images
+      summary: Get Image
+      description: What is stored about an image.
+      operationId: get_image
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Image'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    delete:
+      tags:
+      - images
+      summary: Delete Image
+      description: Remove an image from the gallery. A file that it was indexed from is left alone.
+      operationId: delete_image
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      responses:
+        '204':
+          description: Successful Response
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/images:
+    post:
+      tags:
+      - images
+      summary: Add Images
+      description: Add many images, each under its file name. A bad one fails alone.
+      operationId: add_images
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AddResults'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - image
+              properties:
+                image:
+                  type: array
+                  items:
+                    type: string
+                    format: binary
+                  minItems: 1
+                  maxItems: 256
+                metadata:
+                  type: object
+                  additionalProperties: true
+                  description: Stored with every image. Any other text field is one more entry.
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    get:
+      tags:
+      - images
+      summary: List Images
+      description: One page of the gallery.
+      operationId: list_images
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: after
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1024
+          - type: 'null'
+          description: The `next` of the page before.
+          title: After
+        description: The `next` of the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ImagePage'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/files/{id}:
+    get:
+      tags:
+      - images
+      summary: Get File
+      description: The image as it was stored.
+      operationId: get_file
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            image/*:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+        '304':
+          description: It has the ETag given in If-None-Match
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/thumbnails/{id}:
+    get:
+      tags:
+      - images
+      summary: Get Thumbnail
+      description: A small upright JPEG of the image.
+      operationId: get_thumbnail
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            image/*:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+        '304':
+          description: It has the ETag given in If-None-Match
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/compositions:
+    post:
+      tags:
+      - words
+      summary: Save Composition
+      description: Put a composition of known words into the closed world. Saving it twice is harmless.
+      operationId: save_composition
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompositionWords'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Composition'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    get:
+      tags:
+      - words
+      summary: List Compositions
+      description: 'The closed world: the compositions that the model declares, and the saved ones.'
+      operationId: list_compositions
+      parameters:
+      - name: saved
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: Only the saved, or only the rest.
+          title: Saved
+        description: Only the saved, or only the rest.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Compositions'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    delete:
+      tags:
+      - words
+      summary: Remove Composition
+      description: Remove a saved composition.
+      operationId: remove_composition
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompositionWords'
+      responses:
+        '204':
+          description: Successful Response
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/vocabulary:
+    get:
+      tags:
+      - words
+      summary: Get Vocabulary
+      description: The attributes and objects, in their groups.
+      operationId: get_vocabulary
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Vocabulary'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/vocabulary/words:
+    post:
+      tags:
+      - words
+      summary: Add Word
+      description: Add an attribute or object, which the text tower reads for the model.
+      operationId: add_word
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewWord'
+        required: true
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AddedWord'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    delete:
+      tags:
+      - words
+      summary: Remove Word
+      description: Remove an added word.
+      operationId: remove_word
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WordName'
+        required: true
+      responses:
+        '204':
+          description: Successful Response
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/feasibility:
+    get:
+      tags:
+      - words
+      summary: Get Feasibility
+      description: How plausible each attribute is with an object, or each object with an attribute.
+      operationId: get_feasibility
+      parameters:
+      - name: attribute
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          title: Attribute
+      - name: object
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          title: Object
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+          default: 1000
+          title: Limit
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000000000
+          minimum: 0
+          default: 0
+          title: Offset
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feasibility'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/feasibility/rules:
+    get:
+      tags:
+      - words
+      summary: List Rules
+      description: The pairs that users have allowed or forbidden.
+      operationId: list_rules
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rules'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    put:
+      tags:
+      - words
+      summary: Set Rule
+      description: Allow or forbid an attribute with an object, whatever the model estimates.
+      operationId: set_rule
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewRule'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rule'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    delete:
+      tags:
+      - words
+      summary: Remove Rule
+      description: Give a pair back its estimated feasibility.
+      operationId: remove_rule
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PairWords'
+        required: true
+      responses:
+        '204':
+          description: Successful Response
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/model:
+    get:
+      tags:
+      - model
+      summary: Get Model
+      description: The model, the devices in use, the gallery's size, and the progress of long work.
+      operationId: get_model
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelStatus'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/models:
+    get:
+      tags:
+      - model
+      summary: List Models
+      description: The models that can be switched to.
+      operationId: list_models
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Models'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/model/switch:
+    post:
+      tags:
+      - model
+      summary: Switch Model
+      description: Switch to another model. The present one answers until the new one's index is ready.
+      operationId: switch_model
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ModelChoice'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelStatus'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+        '202':
+          description: 'Under way: `switching` has the progress'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelStatus'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/model/switch-back:
+    post:
+      tags:
+      - model
+      summary: Switch Model Back
+      description: Switch to the model that was in use before this one.
+      operationId: switch_model_back
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelStatus'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+        '202':
+          description: 'Under way: `switching` has the progress'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelStatus'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/session:
+    get:
+      tags:
+      - session
+      summary: Get Session
+      description: What the caller may do. The answer is 401 where a key is needed and none was sent.
+      operationId: get_session
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    post:
+      tags:
+      - session
+      summary: Open Session
+      description: Set a same-site cookie that has the rights of the key sent with this request.
+      operationId: open_session
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    delete:
+      tags:
+      - session
+      summary: Close Session
+      description: Have the browser forget the cookie.
+      operationId: close_session
+      responses:
+        '204':
+          description: Successful Response
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /healthz:
+    get:
+      tags:
+      - health
+      summary: Check Health
+      description: Succeeds while the process answers at all.
+      operationId: check_health
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /readyz:
+    get:
+      tags:
+      - health
+      summary: Check Ready
+      description: Fails while the inference worker, the database, the file store or the index is down.
+      operationId: check_ready
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+  /metrics:
+    get:
+      tags:
+      - health
+      summary: Get Metrics
+      description: Prometheus metrics.
+      operationId: get_metrics
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/plain:
+              schema:
+                type: string
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+components:
+  schemas:
+    AddResult:
+      properties:
+        id:
+          type: string
+          title: Id
+        status:
+          type: string
+          enum:
+          - added
+          - updated
+          - unchanged
+          - failed
+          title: Status
+        image:
+          anyOf:
+          - $ref: '#/components/schemas/Image'
+          - type: 'null'
+        error:
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+      type: object
+      required:
+      - id
+      - status
+      - image
+      - error
+      title: AddResult
+    AddResults:
+      properties:
+        results:
+          items:
+            $ref: '#/components/schemas/AddResult'
+          type: array
+          title: Results
+          description: One for each image, in the order sent.
+      type: object
+      required:
+      - results
+      title: AddResults
+    AddedWord:
+      properties:
+        name:
+          type: string
+          title: Name
+        kind:
+          type: string
+          enum:
+          - attribute
+          - object
+          title: Kind
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+      type: object
+      required:
+      - name
+      - kind
+      - group
+      title: AddedWord
+    AttributeGroup:
+      properties:
+        pick:
+          type: string
+          enum:
+          - one
+          - at-most-one
+          - any
+          title: Pick
+        values:
+          items:
+            type: string
+          type: array
+          title: Values
+        applies_to:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Applies To
+          description: Object groups; null for all of them.
+      type: object
+      required:
+      - pick
+      - values
+      - applies_to
+      title: AttributeGroup
+    Composition:
+      properties:
+        label:
+          type: string
+          title: Label
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          type: string
+          title: Object
+        origin:
+          type: string
+          enum:
+          - seen
+          - unseen
+          - new
+          title: Origin
+        feasibility:
+          type: number
+          title: Feasibility
+        saved:
+          type: boolean
+          title: Saved
+      type: object
+      required:
+      - label
+      - attributes
+      - object
+      - origin
+      - feasibility
+      - saved
+      title: Composition
+    CompositionWords:
+      properties:
+        attributes:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Attributes
+        object:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Object
+      additionalProperties: false
+      type: object
+      required:
+      - object
+      title: CompositionWords
+    Compositions:
+      properties:
+        compositions:
+          items:
+            $ref: '#/components/schemas/Composition'
+          type: array
+          title: Compositions
+      type: object
+      required:
+      - compositions
+      title: Compositions
+    Confidence:
+      properties:
+        name:
+          type: string
+          title: Name
+        probability:
+          type: number
+          title: Probability
+      type: object
+      required:
+      - name
+      - probability
+      title: Confidence
+    Count:
+      properties:
+        name:
+          type: string
+          title: Name
+        count:
+          type: integer
+          title: Count
+      type: object
+      required:
+      - name
+      - count
+      title: Count
+    Devices:
+      properties:
+        encoder:
+          type: string
+          title: Encoder
+        pathways:
+          type: string
+          title: Pathways
+        composition_index:
+          type: string
+          title: Composition Index
+        image_index:
+          type: string
+          title: Image Index
+      type: object
+      required:
+      - encoder
+      - pathways
+      - composition_index
+      - image_index
+      title: Devices
+      description: 'Where each part really runs: `cpu`, `cuda`, or for the image index `milvus`.'
+    Facets:
+      properties:
+        images:
+          type: integer
+          title: Images
+        attributes:
+          items:
+            $ref: '#/components/schemas/Count'
+          type: array
+          title: Attributes
+        objects:
+          items:
+            $ref: '#/components/schemas/Count'
+          type: array
+          title: Objects
+      type: object
+      required:
+      - images
+      - attributes
+      - objects
+      title: Facets
+      description: The words predicted for a set of images, commonest first.
+    Failure:
+      properties:
+        id:
+          type: string
+          title: Id
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - id
+      - message
+      title: Failure
+    Feasibility:
+      properties:
+        model:
+          type: string
+          title: Model
+        feasibility_threshold:
+          type: number
+          title: Feasibility Threshold
+        pairs:
+          items:
+            $ref: '#/components/schemas/Pair'
+          type: array
+          title: Pairs
+          description: The most feasible first.
+        more:
+          type: boolean
+          title: More
+      type: object
+      required:
+      - model
+      - feasibility_threshold
+      - pairs
+      - more
+      title: Feasibility
+    Filter:
+      properties:
+        attributes:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Attributes
+          description: An image must have all of these.
+        objects:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Objects
+          description: An image must be one of these.
+        metadata:
+          additionalProperties:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+              maxLength: 16384
+            - items:
+                anyOf:
+                - type: boolean
+                - type: integer
+                - type: number
+                - type: string
+                  maxLength: 16384
+              type: array
+              maxItems: 1000
+          type: object
+          maxProperties: 64
+          title: Metadata
+          description: For each name, the value that it must have, or a list of which it must have one.
+      additionalProperties: false
+      type: object
+      title: Filter
+      description: Keeps images by the words predicted for them, and by their metadata.
+    Health:
+      properties:
+        status:
+          type: string
+          const: ok
+          title: Status
+      type: object
+      required:
+      - status
+      title: Health
+    Hit:
+      properties:
+        id:
+          type: string
+          title: Id
+        url:
+          type: string
+          title: Url
+        thumbnail_url:
+          type: string
+          title: Thumbnail Url
+        metadata:
+          additionalProperties: true
+          type: object
+          title: Metadata
+        media_type:
+          type: string
+          title: Media Type
+        width:
+          type: integer
+          title: Width
+        height:
+          type: integer
+          title: Height
+        size:
+          type: integer
+          title: Size
+          description: Of the file, in bytes.
+        sha256:
+          type: string
+          title: Sha256
+        source:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Source
+          description: The folder it was indexed from; null for an upload.
+        added:
+          type: string
+          format: date-time
+          title: Added
+        score:
+          type: number
+          title: Score
+          description: The probability of a match; for `like` alone, the similarity. The list is sorted
+            by it.
+        parts:
+          items:
+            $ref: '#/components/schemas/Part'
+          type: array
+          title: Parts
+      type: object
+      required:
+      - id
+      - url
+      - thumbnail_url
+      - metadata
+      - media_type
+      - width
+      - height
+      - size
+      - sha256
+      - source
+      - added
+      - score
+      - parts
+      title: Hit
+    Image:
+      properties:
+        id:
+          type: string
+          title: Id
+        url:
+          type: string
+          title: Url
+        thumbnail_url:
+          type: string
+          title: Thumbnail Url
+        metadata:
+          additionalProperties: true
+          type: object
+          title: Metadata
+        media_type:
+          type: string
+          title: Media Type
+        width:
+          type: integer
+          title: Width
+        height:
+          type: integer
+          title: Height
+        size:
+          type: integer
+          title: Size
+          description: Of the file, in bytes.
+        sha256:
+          type: string
+          title: Sha256
+        source:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Source
+          description: The folder it was indexed from; null for an upload.
+        added:
+          type: string
+          format: date-time
+          title: Added
+      type: object
+      required:
+      - id
+      - url
+      - thumbnail_url
+      - metadata
+      - media_type
+      - width
+      - height
+      - size
+      - sha256
+      - source
+      - added
+      title: Image
+    ImagePage:
+      properties:
+        images:
+          items:
+            $ref: '#/components/schemas/Image'
+          type: array
+          title: Images
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next
+          description: Pass it as `after` for the next page; null on the last.
+      type: object
+      required:
+      - images
+      - next
+      title: ImagePage
+    IndexingStatus:
+      properties:
+        state:
+          type: string
+          enum:
+          - running
+          - done
+          - failed
+          title: State
+        stage:
+          type: string
+          title: Stage
+        done:
+          type: integer
+          title: Done
+        total:
+          type: integer
+          title: Total
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+        failed:
+          type: integer
+          title: Failed
+          description: How many files were skipped; known once the folder is done.
+        failures:
+          items:
+            $ref: '#/components/schemas/Failure'
+          type: array
+          title: Failures
+          description: The first 100 of them.
+      type: object
+      required:
+      - state
+      - stage
+      - done
+      - total
+      - error
+      - failed
+      - failures
+      title: IndexingStatus
+    KeptModel:
+      properties:
+        id:
+          type: string
+          title: Id
+        method:
+          type: string
+          title: Method
+        fingerprint:
+          type: string
+          title: Fingerprint
+        activated:
+          type: string
+          format: date-time
+          title: Activated
+      type: object
+      required:
+      - id
+      - method
+      - fingerprint
+      - activated
+      title: KeptModel
+    ModelChoice:
+      properties:
+        model:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Model
+          description: The id of a kept model, or the name of an offered one. Never a path.
+      additionalProperties: false
+      type: object
+      required:
+      - model
+      title: ModelChoice
+    ModelStatus:
+      properties:
+        id:
+          type: string
+          title: Id
+        method:
+          type: string
+          title: Method
+        backbone:
+          type: string
+          title: Backbone
+        image_size:
+          type: integer
+          title: Image Size
+        precision:
+          type: string
+          title: Precision
+        fingerprint:
+          type: string
+          title: Fingerprint
+          description: Of the features. Models that share it are switched without decoding a photo.
+        text_tower:
+          type: boolean
+          title: Text Tower
+          description: Whether words outside the vocabulary can be searched for and added.
+        feasibility_threshold:
+          type: number
+          title: Feasibility Threshold
+        metrics:
+          additionalProperties:
+            type: number
+          type: object
+          title: Metrics
+        device:
+          type: string
+          title: Device
+          description: The encoder's, which does nearly all of the work.
+        devices:
+          $ref: '#/components/schemas/Devices'
+        gallery_size:
+          type: integer
+          title: Gallery Size
+        index_kind:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Index Kind
+          description: '`flat`, `compressed` or `milvus`; null while there is no index to search.'
+        indexing:
+          anyOf:
+          - $ref: '#/components/schemas/IndexingStatus'
+          - type: 'null'
+          description: Of the folder given to `composight serve`.
+        switching:
+          anyOf:
+          - $ref: '#/components/schemas/TaskStatus'
+          - type: 'null'
+          description: The latest switch of models that this server was asked for.
+      type: object
+      required:
+      - id
+      - method
+      - backbone
+      - image_size
+      - precision
+      - fingerprint
+      - text_tower
+      - feasibility_threshold
+      - metrics
+      - device
+      - devices
+      - gallery_size
+      - index_kind
+      - indexing
+      - switching
+      title: ModelStatus
+    Models:
+      properties:
+        kept:
+          items:
+            $ref: '#/components/schemas/KeptModel'
+          type: array
+          title: Kept
+          description: The active one first, then the one before it, and so on.
+        offered:
+          items:
+            type: string
+          type: array
+          title: Offered
+          description: The names of the model folders in COMPOSIGHT_MODELS_FOLDER.
+      type: object
+      required:
+      - kept
+      - offered
+      title: Models
+    NewRule:
+      properties:
+        attribute:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Attribute
+        object:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Object
+        allowed:
+          type: boolean
+          title: Allowed
+      additionalProperties: false
+      type: object
+      required:
+      - attribute
+      - object
+      - allowed
+      title: NewRule
+    NewWord:
+      properties:
+        name:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Name
+        kind:
+          type: string
+          enum:
+          - attribute
+          - object
+          title: Kind
+        group:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: Group
+          description: A group of its kind to join, whose `pick` and `applies_to` then hold for it.
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - kind
+      title: NewWord
+    Pair:
+      properties:
+        attribute:
+          type: string
+          title: Attribute
+        object:
+          type: string
+          title: Object
+        feasibility:
+          type: number
+          title: Feasibility
+        masked:
+          type: boolean
+          title: Masked
+          description: Whether the model's threshold removes it from the open world.
+      type: object
+      required:
+      - attribute
+      - object
+      - feasibility
+      - masked
+      title: Pair
+    PairWords:
+      properties:
+        attribute:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Attribute
+        object:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Object
+      additionalProperties: false
+      type: object
+      required:
+      - attribute
+      - object
+      title: PairWords
+    ParsedQuery:
+      properties:
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Object
+        excluded:
+          items:
+            type: string
+          type: array
+          title: Excluded
+        other_words:
+          items:
+            type: string
+          type: array
+          title: Other Words
+          description: The words that are not in the vocabulary.
+        origin:
+          anyOf:
+          - type: string
+            enum:
+            - seen
+            - unseen
+            - new
+          - type: 'null'
+          title: Origin
+          description: Null without an object.
+        suggestions:
+          additionalProperties:
+            items:
+              type: string
+            type: array
+          type: object
+          title: Suggestions
+          description: The nearest known words to each unknown one.
+        ignored:
+          items:
+            type: string
+          type: array
+          title: Ignored
+          description: Unknown words that had no effect, because the model has no text tower.
+      type: object
+      required:
+      - attributes
+      - object
+      - excluded
+      - other_words
+      - origin
+      - suggestions
+      - ignored
+      title: ParsedQuery
+    Part:
+      properties:
+        name:
+          type: string
+          title: Name
+        kind:
+          type: string
+          enum:
+          - attribute
+          - object
+          - words
+          - like
+          title: Kind
+        probability:
+          type: number
+          title: Probability
+        excluded:
+          type: boolean
+          title: Excluded
+      type: object
+      required:
+      - name
+      - kind
+      - probability
+      - excluded
+      title: Part
+      description: How likely the image is to show one part of the query.
+    Prediction:
+      properties:
+        label:
+          type: string
+          title: Label
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          type: string
+          title: Object
+        score:
+          type: number
+          title: Score
+          description: What the list is sorted by.
+        probability:
+          type: number
+          title: Probability
+        feasibility:
+          type: number
+          title: Feasibility
+          description: From -1 to 1.
+        origin:
+          type: string
+          enum:
+          - seen
+          - unseen
+          - new
+          title: Origin
+        masked:
+          type: boolean
+          title: Masked
+          description: Whether the model's own threshold removes it from the open world.
+      type: object
+      required:
+      - label
+      - attributes
+      - object
+      - score
+      - probability
+      - feasibility
+      - origin
+      - masked
+      title: Prediction
+    Problem:
+      description: Why a request, or one image of it, failed.
+      properties:
+        type:
+          description: '`urn:composight:` and the kind of error; `about:blank` if `status` says it all'
+          title: Type
+          type: string
+        title:
+          title: Title
+          type: string
+        status:
+          title: Status
+          type: integer
+        detail:
+          description: The cause and the remedy, for a person
+          title: Detail
+          type: string
+      required:
+      - type
+      - title
+      - status
+      - detail
+      title: Problem
+      type: object
+    Recognition:
+      properties:
+        model:
+          type: string
+          title: Model
+        open_world:
+          type: boolean
+          title: Open World
+          description: True also where the model declares no compositions, and so has no closed world.
+        feasibility_threshold:
+          type: number
+          title: Feasibility Threshold
+          description: The model's own, whatever `min_feasibility` was.
+        predictions:
+          items:
+            $ref: '#/components/schemas/Prediction'
+          type: array
+          title: Predictions
+        attributes:
+          items:
+            $ref: '#/components/schemas/Confidence'
+          type: array
+          title: Attributes
+        objects:
+          items:
+            $ref: '#/components/schemas/Confidence'
+          type: array
+          title: Objects
+      type: object
+      required:
+      - model
+      - open_world
+      - feasibility_threshold
+      - predictions
+      - attributes
+      - objects
+      title: Recognition
+    Rule:
+      properties:
+        attribute:
+          type: string
+          title: Attribute
+        object:
+          type: string
+          title: Object
+        allowed:
+          type: boolean
+          title: Allowed
+      type: object
+      required:
+      - attribute
+      - object
+      - allowed
+      title: Rule
+    Rules:
+      properties:
+        rules:
+          items:
+            $ref: '#/components/schemas/Rule'
+          type: array
+          title: Rules
+      type: object
+      required:
+      - rules
+      title: Rules
+    SearchRequest:
+      properties:
+        q:
+          type: string
+          maxLength: 500
+          title: Q
+          description: Words in any order. `not`, `without` or `-` before a word excludes it.
+          default: ''
+        top_k:
+          type: integer
+          maximum: 1000.0
+          minimum: 1.0
+          title: Top K
+          default: 5
+        offset:
+          type: integer
+          exclusiveMaximum: 10000.0
+          minimum: 0.0
+          title: Offset
+          default: 0
+        min_score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Min Score
+          description: Leave out hits whose `score` is lower.
+        explain:
+          type: boolean
+          title: Explain
+          description: Give each hit its `parts`.
+          default: true
+        facets:
+          type: boolean
+          title: Facets
+          description: Count the words predicted for the best 100 matches.
+          default: false
+        attributes:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Attributes
+        object:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: Object
+        excluded:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Excluded
+        other_words:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Other Words
+          description: Words outside the vocabulary.
+        like:
+          anyOf:
+          - type: string
+            maxLength: 1024
+          - type: 'null'
+          title: Like
+          description: The id of an image to start from; the words then say what to change.
+        filter:
+          $ref: '#/components/schemas/Filter'
+      additionalProperties: false
+      type: object
+      title: SearchRequest
+      description: Give the words either as text in `q`, or taken apart.
+    SearchResults:
+      properties:
+        model:
+          type: string
+          title: Model
+        query:
+          $ref: '#/components/schemas/ParsedQuery'
+        results:
+          items:
+            $ref: '#/components/schemas/Hit'
+          type: array
+          title: Results
+        more:
+          type: boolean
+          title: More
+          description: Whether a further `offset` has results.
+        facets:
+          anyOf:
+          - $ref: '#/components/schemas/Facets'
+          - type: 'null'
+      type: object
+      required:
+      - model
+      - query
+      - results
+      - more
+      - facets
+      title: SearchResults
+    Session:
+      properties:
+        access:
+          type: string
+          enum:
+          - read
+          - write
+          title: Access
+        keys_required:
+          type: boolean
+          title: Keys Required
+      type: object
+      required:
+      - access
+      - keys_required
+      title: Session
+    TaskStatus:
+      properties:
+        state:
+          type: string
+          enum:
+          - running
+          - done
+          - failed
+          title: State
+        stage:
+          type: string
+          title: Stage
+        done:
+          type: integer
+          title: Done
+        total:
+          type: integer
+          title: Total
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+      type: object
+      required:
+      - state
+      - stage
+      - done
+      - total
+      - error
+      title: TaskStatus
+    Vocabulary:
+      properties:
+        model:
+          type: string
+          title: Model
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        objects:
+          items:
+            type: string
+          type: array
+          title: Objects
+        attribute_groups:
+          additionalProperties:
+            $ref: '#/components/schemas/AttributeGroup'
+          type: object
+          title: Attribute Groups
+        object_groups:
+          additionalProperties:
+            items:
+              type: string
+            type: array
+          type: object
+          title: Object Groups
+        aliases:
+          additionalProperties:
+            type: string
+          type: object
+          title: Aliases
+        added:
+          items:
+            $ref: '#/components/schemas/AddedWord'
+          type: array
+          title: Added
+          description: The words that users added. They are in the lists above if the model can read them.
+      type: object
+      required:
+      - model
+      - attributes
+      - objects
+      - attribute_groups
+      - object_groups
+      - aliases
+      - added
+      title: Vocabulary
+    WordName:
+      properties:
+        name:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Name
+        kind:
+          type: string
+          enum:
+          - attribute
+          - object
+          title: Kind
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - kind
+      title: WordName
+  responses:
+    Problem:
+      description: An RFC 9457 problem. A 429 or 503 comes with `Retry-After`.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+    cookie:
+      type: apiKey
+      in: cookie
+      name: composight_session

@@ -1,0 +1,42 @@
+"""Probes and metrics."""
+
+from contextlib import suppress
+
+import structlog
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from composight.errors import ComposightError, UnavailableError
+from composight_service.schemas.model import Health
+from composight_service.service import Running
+
+router = APIRouter(tags=["health"])
+_log = structlog.get_logger()
+
+
+@router.get("/healthz")
+async def check_health() -> Health:
+    """Succeeds while the process answers at all."""
+    return Health(status="ok")
+
+
+@router.get("/readyz")
+def check_ready(service: Running) -> Health:
+    """Fails while the inference worker, the database, the file store or the index is down."""
+    causes = service.gallery.health()
+    causes["inference worker"] = None if service.inference.alive else "It has stopped or is stuck."
+    if failing := {part: cause for part, cause in causes.items() if cause}:
+        # This route needs no key, so the causes, which may name hosts and paths, go to the log.
+        _log.warning("not ready", causes=failing)
+        raise UnavailableError(f"Not working: {', '.join(failing)}. The log has the cause.")
+    return Health(status="ok")
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def get_metrics(service: Running) -> PlainTextResponse:
+    """Prometheus metrics."""
+    with suppress(ComposightError):  # The other metrics are wanted most when the database is down.
+        service.metrics.images.set(service.gallery.count())
+    text = generate_latest(service.metrics.registry)
+    return PlainTextResponse(text, media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,104 @@
+"""The gallery's images: add, read, list and remove."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from composight_index import MAX_ID_BYTES, MAX_PAGE, PutResult, StoredFile, Upload
+from composight_service.image_ids import ImageId
+from composight_service.schemas.images import AddResult, AddResults, Image, ImagePage
+from composight_service.service import Running, Service
+from composight_service.uploads import IMAGE_TO_STORE, MANY_IMAGES, read_image, read_images
+
+router = APIRouter(tags=["images"])
+
+# A batch goes through the queue in parts, so that other requests get their turn between them.
+_PART = 8
+_FILE_ANSWERS: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}},
+    304: {"description": "It has the ETag given in If-None-Match"},
+}
+
+
+@router.put(
+    "/v1/images/{id:image_id}",
+    openapi_extra=IMAGE_TO_STORE,
+    response_description="Replaced",
+    responses={201: {"model": Image, "description": "Added"}},
+)
+async def put_image(request: Request, response: Response, service: Running, id: ImageId) -> Image:
+    """Add or replace an image. By the time of the answer it is durable and searchable."""
+    upload = await read_image(request, service)
+
+    def work() -> PutResult:
+        with service.metrics.stage("store"):
+            return service.gallery.put(id, upload.data, upload.metadata)
+
+    with service.inference.places():
+        result = await service.inference.run(work)
+    response.status_code = 201 if result.status == "added" else 200
+    return Image.of(result.image or service.gallery.get(id))
+
+
+@router.post("/v1/images", openapi_extra=MANY_IMAGES)
+async def add_images(request: Request, service: Running) -> AddResults:
+    """Add many images, each under its file name. A bad one fails alone."""
+    uploads = await read_images(request, service)
+    results: list[PutResult] = []
+    with service.inference.places(min(len(uploads), _PART)):
+        for start in range(0, len(uploads), _PART):
+            part = uploads[start : start + _PART]
+            results += await service.inference.run(partial(_add, service, part))
+    return AddResults(results=[AddResult.of(result) for result in results])
+
+
+@router.get("/v1/images")
+def list_images(
+    service: Running,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100,
+    after: Annotated[
+        str | None, Query(max_length=MAX_ID_BYTES, description="The `next` of the page before.")
+    ] = None,
+) -> ImagePage:
+    """One page of the gallery."""
+    page = service.gallery.images(after=after, limit=limit)
+    return ImagePage(images=[Image.of(record) for record in page.items], next=page.next)
+
+
+@router.get("/v1/images/{id:image_id}")
+def get_image(service: Running, id: ImageId) -> Image:
+    """What is stored about an image."""
+    return Image.of(service.gallery.get(id))
+
+
+@router.delete("/v1/images/{id:image_id}", status_code=204)
+def delete_image(service: Running, id: ImageId) -> None:
+    """Remove an image from the gallery. A file that it was indexed from is left alone."""
+    service.gallery.delete(id)
+
+
+@router.get("/v1/files/{id:image_id}", response_class=Response, responses=_FILE_ANSWERS)
+def get_file(request: Request, service: Running, id: ImageId) -> Response:
+    """The image as it was stored."""
+    return _send(request, service.gallery.file(id))
+
+
+@router.get("/v1/thumbnails/{id:image_id}", response_class=Response, responses=_FILE_ANSWERS)
+def get_thumbnail(request: Request, service: Running, id: ImageId) -> Response:
+    """A small upright JPEG of the image."""
+    with service.metrics.stage("thumbnail"):
+        return _send(request, service.gallery.thumbnail(id))
+
+
+def _add(service: Service, uploads: list[Upload]) -> list[PutResult]:
+    with service.metrics.stage("store"):
+        return service.gallery.add_many(uploads)
+
+
+def _send(request: Request, file: StoredFile) -> Response:
+    # An id can be given another image at any time, so a browser must ask before each reuse.
+    headers = {"ETag": f'"{file.sha256}"', "Cache-Control": "private, no-cache"}
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(file.data, headers=headers, media_type=file.media_type)

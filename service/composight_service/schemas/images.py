@@ -1,0 +1,78 @@
+"""Images in the gallery."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+from urllib.parse import quote
+
+from composight_index import ImageRecord, PutResult
+from composight_service.problems import Problem, describe
+from composight_service.schemas.base import Answer
+
+Metadata = dict[str, Any]
+
+
+def quoted(image_id: str) -> str:
+    """The id as the end of a URL. Clients would fold away a segment that is empty or dots."""
+    foldable = {"", ".", ".."} & set(image_id.split("/"))
+    return quote(image_id, safe="" if foldable else "/")
+
+
+class Image(Answer):
+    id: str
+    url: str
+    thumbnail_url: str
+    metadata: Metadata
+    media_type: str
+    width: int
+    height: int
+    size: int
+    """Of the file, in bytes."""
+    sha256: str
+    source: str | None
+    """The folder it was indexed from; null for an upload."""
+    added: datetime
+
+    @classmethod
+    def of(cls, record: ImageRecord, **more: Any) -> Self:
+        path = quoted(record.id)
+        return cls(
+            id=record.id,
+            url=f"/v1/files/{path}",
+            thumbnail_url=f"/v1/thumbnails/{path}",
+            metadata=record.metadata,
+            media_type=record.media_type,
+            width=record.width,
+            height=record.height,
+            size=record.size,
+            sha256=record.sha256,
+            source=record.source,
+            added=record.added,
+            **more,
+        )
+
+
+class ImagePage(Answer):
+    images: list[Image]
+    next: str | None
+    """Pass it as `after` for the next page; null on the last."""
+
+
+class AddResult(Answer):
+    id: str
+    status: Literal["added", "updated", "unchanged", "failed"]
+    image: Image | None
+    error: Problem | None
+
+    @classmethod
+    def of(cls, result: PutResult) -> Self:
+        return cls(
+            id=result.id,
+            status=result.status,
+            image=Image.of(result.image) if result.image else None,
+            error=describe(result.error) if result.error else None,
+        )
+
+
+class AddResults(Answer):
+    results: list[AddResult]
+    """One for each image, in the order sent."""

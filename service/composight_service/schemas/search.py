@@ -1,0 +1,158 @@
+"""Searches, their results, and facets."""
+
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field
+
+import composight_index as index
+from composight.composition import Origin
+from composight.errors import QueryError
+from composight.parser import MAX_QUERY_LENGTH
+from composight.query import Query
+from composight.ranking import PartKind
+from composight.recognizer import MAX_TOP_K
+from composight_service.schemas.base import MAX_NAMES, Answer, Body, Name, Names
+from composight_service.schemas.images import Image
+
+_Scalar = bool | int | float | Annotated[str, Field(max_length=index.MAX_METADATA_BYTES)]
+_Choice = _Scalar | Annotated[list[_Scalar], Field(max_length=1000)]
+
+
+class Filter(Body):
+    """Keeps images by the words predicted for them, and by their metadata."""
+
+    attributes: Names = Field(default_factory=list)
+    """An image must have all of these."""
+    objects: Names = Field(default_factory=list)
+    """An image must be one of these."""
+    metadata: dict[str, _Choice] = Field(default_factory=dict, max_length=MAX_NAMES)
+    """For each name, the value that it must have, or a list of which it must have one."""
+
+    def for_gallery(self) -> index.Filter:
+        return index.Filter(tuple(self.attributes), tuple(self.objects), self.metadata)
+
+
+class SearchOptions(Body):
+    q: str = Field("", max_length=MAX_QUERY_LENGTH)
+    """Words in any order. `not`, `without` or `-` before a word excludes it."""
+    top_k: int = Field(5, ge=1, le=MAX_TOP_K)
+    offset: int = Field(0, ge=0, lt=index.MAX_DEPTH)
+    min_score: float | None = None
+    """Leave out hits whose `score` is lower."""
+    explain: bool = True
+    """Give each hit its `parts`."""
+    facets: bool = False
+    """Count the words predicted for the best 100 matches."""
+
+
+class PhotoSearchParameters(SearchOptions):
+    model_config = ConfigDict(extra="ignore")
+
+    with_attribute: Names = Field(default_factory=list)
+    """Keep only images predicted to have all of these."""
+    with_object: Names = Field(default_factory=list)
+    """Keep only images predicted to be one of these."""
+
+
+class SearchParameters(PhotoSearchParameters):
+    like: str | None = Field(None, max_length=index.MAX_ID_BYTES)
+    """The id of an image to start from; `q` then says what to change."""
+
+
+class SearchRequest(SearchOptions):
+    """Give the words either as text in `q`, or taken apart."""
+
+    attributes: Names = Field(default_factory=list)
+    object: Name | None = None
+    excluded: Names = Field(default_factory=list)
+    other_words: Names = Field(default_factory=list)
+    """Words outside the vocabulary."""
+    like: str | None = Field(None, max_length=index.MAX_ID_BYTES)
+    """The id of an image to start from; the words then say what to change."""
+    filter: Filter = Field(default_factory=Filter)
+
+    def query(self) -> str | Query:
+        query = Query(
+            tuple(self.attributes), self.object, tuple(self.excluded), tuple(self.other_words)
+        )
+        if self.q and query != Query():
+            raise QueryError("Give the words in `q` or in the other fields, but not in both.")
+        return self.q or query
+
+
+class ParsedQuery(Answer):
+    attributes: list[str]
+    object: str | None
+    excluded: list[str]
+    other_words: list[str]
+    """The words that are not in the vocabulary."""
+    origin: Origin | None
+    """Null without an object."""
+    suggestions: dict[str, list[str]]
+    """The nearest known words to each unknown one."""
+    ignored: list[str]
+    """Unknown words that had no effect, because the model has no text tower."""
+
+
+class Part(Answer):
+    """How likely the image is to show one part of the query."""
+
+    name: str
+    kind: PartKind
+    probability: float
+    excluded: bool
+
+
+class Hit(Image):
+    score: float
+    """The probability of a match; for `like` alone, the similarity. The list is sorted by it."""
+    parts: list[Part]
+
+
+class Count(Answer):
+    name: str
+    count: int
+
+
+class Facets(Answer):
+    """The words predicted for a set of images, commonest first."""
+
+    images: int
+    attributes: list[Count]
+    objects: list[Count]
+
+    @classmethod
+    def of(cls, facets: index.Facets) -> Self:
+        attributes, objects = (
+            [Count(name=name, count=count) for name, count in counts.items()]
+            for counts in (facets.attributes, facets.objects)
+        )
+        return cls(images=facets.images, attributes=attributes, objects=objects)
+
+
+class SearchResults(Answer):
+    model: str
+    query: ParsedQuery
+    results: list[Hit]
+    more: bool
+    """Whether a further `offset` has results."""
+    facets: Facets | None
+
+    @classmethod
+    def of(cls, result: index.SearchResult) -> Self:
+        query = result.query
+        return cls(
+            model=result.model,
+            query=ParsedQuery(
+                attributes=list(query.attributes),
+                object=query.object,
+                excluded=list(query.excluded),
+                other_words=list(query.other_words),
+                origin=result.origin,
+                suggestions={word: list(near) for word, near in result.suggestions.items()},
+                ignored=list(result.ignored),
+            ),
+            results=[Hit.of(hit.image, score=hit.score, parts=hit.parts) for hit in result.hits],
+            more=result.more,
+            facets=Facets.of(result.facets) if result.facets else None,
+        )

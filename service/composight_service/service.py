@@ -1,0 +1,106 @@
+"""The running parts of one server, which its routes share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Self
+
+import structlog
+from fastapi import Depends, Request
+
+from composight.arrays import Floats, Pixels
+from composight.encoder import ImageEncoder
+from composight.errors import ConflictError, NotFoundError
+from composight.manifest import MANIFEST
+from composight_index import Gallery, SyncReport
+from composight_service.inference import InferenceQueue
+from composight_service.metrics import Metrics
+from composight_service.settings import Settings
+from composight_service.shared import SharedState
+from composight_service.tasks import Task
+
+_log = structlog.get_logger()
+
+
+class Service:
+    """Opens the gallery and loads its model, so that a fault shows before the first request."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        default_model: Callable[[], Path] | None = None,
+        on_progress: Callable[[str, int, int], None] | None = None,
+    ) -> None:
+        if settings.folder and not settings.folder.is_dir():
+            raise NotFoundError(f"{settings.folder} is not a folder.")
+        self.settings = settings
+        self.metrics = Metrics()
+        self.shared = SharedState(settings, self.metrics)
+        self.gallery = Gallery.open(
+            settings.data,
+            settings.model,
+            default_model=default_model,
+            device=settings.device,
+            engines=settings.engines,
+            encode=self._encode,
+            on_progress=on_progress,
+        )
+        try:
+            device = self.gallery.recognizer.model.encoder.device
+        except BaseException:
+            self.gallery.close()
+            raise
+        self.inference = InferenceQueue(settings, self.metrics, device)
+        self.switching: Task | None = None
+        self.indexed: SyncReport | None = None
+        self.indexing: Task | None = None
+        if folder := settings.folder:
+            self.indexing = Task("indexing", lambda task: self._index(folder, task))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for task in filter(None, (self.indexing, self.switching)):
+            task.stopping.set()
+            task.wait(self.settings.drain_timeout)
+        self.inference.close()
+        self.gallery.close()
+
+    def offered_models(self) -> dict[str, Path]:
+        """The model folders that a client may name. No path is ever built from its text."""
+        folder = self.settings.models_folder
+        found = sorted(folder.glob(f"*/{MANIFEST}")) if folder else []
+        return {path.parent.name: path.parent for path in found}
+
+    def switch(self, model: Path | str | None) -> Task:
+        """Start a switch to a model folder, to a kept model by its id, or (None) back."""
+        if self.switching and self.switching.running:
+            raise ConflictError("A switch of models is under way; see GET /v1/model.")
+
+        def work(task: Task) -> None:
+            if model is None:
+                self.gallery.switch_back(on_progress=task.on_progress)
+            else:
+                self.gallery.switch(model, on_progress=task.on_progress)
+
+        self.switching = Task("switch", work)
+        return self.switching
+
+    def _encode(self, encoder: ImageEncoder, pixels: Pixels) -> Floats:
+        return self.inference.encode(encoder, pixels)
+
+    def _index(self, folder: Path, task: Task) -> None:
+        report = self.gallery.sync(folder, on_progress=task.on_progress, stop=task.stopping)
+        for failure in report.failures:
+            _log.warning("image skipped", id=failure.id, cause=failure.message)
+        _log.info("folder indexed", added=report.added, failed=len(report.failures))
+        self.indexed = report
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Running = Annotated[Service, Depends(_service)]
+"""The type of a route's parameter that receives the service."""

@@ -1,0 +1,119 @@
+"""Every setting of the service. Each is also the variable `COMPOSIGHT_<NAME>`."""
+
+import ipaddress
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, RedisDsn, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from composight.errors import ConfigError
+from composight_index import Engines
+
+Access = Literal["read", "write"]
+
+
+def _split(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    # As `"$FIRST,$SECOND"` gives when both are unset. For keys, taking it as none would be unsafe.
+    if not (entries := value.replace(",", " ").split()):
+        raise ValueError("the list has no entry")
+    return entries
+
+
+_CommaSeparated = BeforeValidator(_split)
+
+
+def _parse_key(entry: str) -> tuple[str, Access]:
+    access, colon, key = entry.rpartition(":")
+    if not key or not key.isascii() or (colon and access not in ("read", "write")):
+        raise ValueError("write each key in ASCII as KEY, write:KEY or read:KEY, with no other ':'")
+    return key, "read" if access == "read" else "write"
+
+
+class Settings(BaseSettings):
+    """docs/operations.md describes each one."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="COMPOSIGHT_", env_ignore_empty=True, frozen=True, protected_namespaces=()
+    )
+
+    model: Path | None = None
+    data: Path = Path("composight-data")
+    folder: Path | None = None
+    models_folder: Path | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    api_keys: Annotated[tuple[SecretStr, ...], NoDecode, _CommaSeparated] = ()
+    allow_keyless: bool = False
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode, _CommaSeparated] = ()
+    cors_origins: Annotated[tuple[str, ...], NoDecode, _CommaSeparated] = ()
+
+    max_requests: int = Field(256, ge=1)
+    max_queue: int = Field(64, ge=1)
+    upload_memory_mb: int = Field(1024, ge=1)
+    upload_timeout: float = Field(30, gt=0)
+    drain_timeout: int = Field(30, ge=0)
+    batch_size: int | None = Field(None, ge=1, le=256)
+    batch_wait_ms: float = Field(5, ge=0, le=1000)
+
+    database_url: str | None = Field(None, repr=False)
+    milvus_uri: str | None = Field(None, repr=False)
+    files_url: str | None = Field(None, repr=False)
+    redis_url: RedisDsn | None = Field(None, repr=False)
+    cache_seconds: int = Field(3600, ge=0)
+    rate_limit: int = Field(0, ge=0)
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["auto", "json", "text"] = "auto"
+
+    @classmethod
+    def read(cls, **overrides: Any) -> Self:
+        """The environment's settings, under those overrides that are not None."""
+        try:
+            return cls(**{name: value for name, value in overrides.items() if value is not None})
+        except ValidationError as error:
+            # Values stay out of the message, since some are secrets.
+            faults = (
+                f"COMPOSIGHT_{str(fault['loc'][0]).upper()}: {fault['msg']}."
+                for fault in error.errors()
+            )
+            raise ConfigError(" ".join(faults)) from None
+
+    @field_validator("api_keys")
+    @classmethod
+    def _check_keys(cls, entries: tuple[SecretStr, ...]) -> tuple[SecretStr, ...]:
+        keys = {_parse_key(entry.get_secret_value())[0] for entry in entries}
+        if len(keys) < len(entries):
+            raise ValueError("a key is listed twice")
+        return entries
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _check_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        if any(origin != "*" and "://" not in origin for origin in origins):
+            raise ValueError("write each origin with its scheme, as in https://shop.example")
+        return tuple(origin.rstrip("/").lower() for origin in origins)
+
+    @property
+    def keys(self) -> dict[str, Access]:
+        return dict(_parse_key(entry.get_secret_value()) for entry in self.api_keys)
+
+    @property
+    def engines(self) -> Engines:
+        return Engines(self.database_url, self.milvus_uri, self.files_url)
+
+    def check_exposure(self) -> None:
+        """Refuse to put a server without keys on a network by accident."""
+        try:
+            loopback = ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            loopback = self.host == "localhost"
+        if not (loopback or self.api_keys or self.allow_keyless):
+            raise ConfigError(
+                f"Anyone who can reach {self.host} could read and delete the gallery. Set "
+                "COMPOSIGHT_API_KEYS, or pass --allow-keyless if the network is trusted."
+            )

@@ -1,0 +1,139 @@
+"""The real server and a real redis-server, each a child process on a free loopback port.
+
+    with Server(tmp_path / "data", tiny_model, api_keys="secret") as server:
+        server.client.get("/v1/model")
+
+Keyword arguments are settings. After `kill` or `stop`, `start` uses the same port again.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+from tests.needs import program
+
+COMMAND = [sys.executable, "-m", "composight_cli"]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    """The condition's first true value. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still waiting after {seconds} seconds.")
+        time.sleep(0.05)
+    return value
+
+
+def environment(**settings):
+    """This process's variables without the user's own settings, which could name real engines."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("COMPOSIGHT_") or name == "COMPOSIGHT_CACHE"
+    }
+    given = {name: str(value) for name, value in settings.items() if value is not None}
+    return kept | {f"COMPOSIGHT_{name.upper()}": value for name, value in given.items()}
+
+
+class Process:
+    """A child that listens on `port`. Subclasses give its `command`."""
+
+    command = ()
+    env = None
+
+    def __init__(self):
+        self.port = free_port()
+        self.process = None
+        self._folder = tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name) / "log"
+
+    def __enter__(self):
+        try:
+            return self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *_):
+        self.kill()
+        self._folder.cleanup()
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def start(self):
+        with self._log.open("ab") as log:
+            self.process = subprocess.Popen(
+                list(map(str, self.command)), env=self.env, stdout=log, stderr=log
+            )
+        wait_until(self.listening, seconds=120)
+        return self
+
+    def stop(self):
+        """SIGTERM. Returns the exit code."""
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    def listening(self):
+        if self.process.poll() is not None:
+            raise RuntimeError(f"The process ended with {self.process.returncode}:\n{self.log}")
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class Server(Process):
+    """`composight serve`. `client` is an httpx client for it, which sends no key."""
+
+    def __init__(self, data, model=None, **settings):
+        super().__init__()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [*COMMAND, "serve", "--port", self.port]
+        self.env = environment(data=data, model=model, **settings)
+        self.client = self.connect()
+
+    def __exit__(self, *_):
+        self.client.close()
+        super().__exit__()
+
+    def connect(self, **options):
+        """Another client, which the caller closes."""
+        return httpx.Client(base_url=self.url, timeout=60, trust_env=False, **options)
+
+    def wait_for_indexing(self, seconds=120):
+        """For a server given `folder`. Returns the final `indexing` of /v1/model."""
+
+        def finished():
+            indexing = self.client.get("/v1/model").json()["indexing"]
+            return indexing["state"] != "running" and indexing
+
+        return wait_until(finished, seconds)
+
+
+class RedisServer(Process):
+    """Keeps nothing over a restart, unless the options say so: `"--appendonly", "yes"`."""
+
+    def __init__(self, *options):
+        executable = program("redis-server")
+        super().__init__()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        place = ["--bind", "127.0.0.1", "--port", self.port, "--dir", self._folder.name]
+        self.command = [executable, *place, "--save", "", *options]
