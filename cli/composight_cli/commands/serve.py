@@ -1,0 +1,61 @@
+"""`composight serve`."""
+
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from composight_cli.options import DataOption, DeviceOption, ModelOption
+from composight_cli.terminal import progress
+
+
+def serve(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(envvar="COMPOSIGHT_FOLDER", help="Photos to index in the background."),
+    ] = None,
+    model: ModelOption = None,
+    data: DataOption = None,
+    host: Annotated[
+        str | None, typer.Option(envvar="COMPOSIGHT_HOST", show_default="127.0.0.1")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(envvar="COMPOSIGHT_PORT", min=0, max=65535, show_default="8000")
+    ] = None,
+    device: DeviceOption = "auto",
+    allow_keyless: Annotated[
+        bool,
+        typer.Option(
+            "--allow-keyless",
+            envvar="COMPOSIGHT_ALLOW_KEYLESS",
+            help="Listen beyond this machine although COMPOSIGHT_API_KEYS is not set.",
+        ),
+    ] = False,
+) -> None:
+    """Serve the web page and the HTTP API."""
+    from composight_cli.opening import builtin_model
+    from composight_service import server
+    from composight_service.logs import configure_logging
+    from composight_service.service import Service
+    from composight_service.settings import Settings
+
+    settings = Settings.read(
+        folder=folder,
+        model=model,
+        data=data,
+        host=host,
+        port=port,
+        device=device,
+        allow_keyless=allow_keyless,
+    )
+    configure_logging(settings)
+    # uvicorn raises the signal again once it has drained. This lets the gallery close after it.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with server.bind(settings) as listener:
+        with progress() as on_progress:
+            service = Service(settings, builtin_model, on_progress)
+        with service, suppress(KeyboardInterrupt):
+            server.serve(service, listener)

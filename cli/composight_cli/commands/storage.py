@@ -1,0 +1,52 @@
+"""Commands that copy a whole gallery: `backup`, `restore` and `migrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from composight_cli.options import DataOption
+from composight_cli.terminal import printable, progress
+
+
+def backup(
+    target: Annotated[Path, typer.Argument(help="A new folder.")], data: DataOption = None
+) -> None:
+    """Copy the gallery, its labels and its models. A server may keep running."""
+    import composight_index as index
+    from composight_cli.opening import require_gallery
+    from composight_service.settings import Settings
+
+    settings = Settings.read(data=data)
+    require_gallery(settings)
+    with progress() as report:
+        count = index.backup(settings.data, target, engines=settings.engines, on_progress=report)
+    print(printable(f"Backed up {count} images to {target}."))
+
+
+def restore(
+    backup: Annotated[Path, typer.Argument(help="A folder that `composight backup` wrote.")],
+    data: DataOption = None,
+) -> None:
+    """Fill an empty gallery from a backup."""
+    import composight_index as index
+    from composight_service.settings import Settings
+
+    settings = Settings.read(data=data)
+    with progress() as report:
+        count = index.restore(backup, settings.data, engines=settings.engines, on_progress=report)
+    print(f"Restored {count} images.")
+
+
+def migrate(data: DataOption = None) -> None:
+    """Copy a data folder into the engines that the settings name, embedding nothing again.
+
+    They are COMPOSIGHT_DATABASE_URL, COMPOSIGHT_FILES_URL and COMPOSIGHT_MILVUS_URI.
+    """
+    import composight_index as index
+    from composight_service.settings import Settings
+
+    settings = Settings.read(data=data)
+    with progress() as report:
+        count = index.migrate(settings.data, settings.engines, on_progress=report)
+    print(f"Migrated {count} images.")

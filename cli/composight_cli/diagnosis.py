@@ -1,0 +1,150 @@
+"""The checks of `composight doctor`. None of them makes a model or a gallery."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from composight.errors import ComposightError, DeviceError, MissingExtraError, UnavailableError
+from composight.manifest import MANIFEST
+from composight.model import Model
+from composight.recognizer import Recognizer
+from composight.runtime import cpu_count
+from composight.vector_index import GPU_MAX_K, FlatIndex
+from composight_cli.opening import builtin_folder, has_gallery, open_gallery
+from composight_service.settings import Settings
+
+Verdict = Literal["ok", "skip", "FAIL"]
+Outcome = tuple[Verdict, str]
+
+_LEAST_COSINE = 0.99
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    check: str
+    detail: str
+
+
+def diagnose(settings: Settings) -> list[Finding]:
+    doctor = _Doctor(settings)
+    checks: dict[str, Callable[[], Outcome]] = {
+        "Composight": lambda: ("ok", f"{metadata.version('composight')}, on {cpu_count()} cores"),
+        "ONNX Runtime": lambda: _one_of("onnxruntime", "onnxruntime-gpu"),
+        "FAISS": lambda: _one_of("faiss-cpu", "faiss-gpu"),
+        "train extra": lambda: _optional("torch", "`train`, `init` and the built-in model"),
+        "heic extra": lambda: _optional("pillow_heif", "HEIC photos"),
+        "Gallery": doctor.check_gallery,
+        "Model": doctor.check_model,
+        "Encoder on the GPU": doctor.compare_encoders,
+        "Index on the GPU": doctor.compare_indexes,
+        "Redis": doctor.check_redis,
+    }
+    findings = []
+    for name, check in checks.items():
+        try:
+            verdict, detail = check()
+        except DeviceError as error:
+            verdict, detail = "FAIL" if settings.device == "cuda" else "skip", str(error)
+        except (ComposightError, OSError) as error:
+            verdict, detail = "FAIL", str(error)
+        findings.append(Finding(verdict, name, detail))
+    return findings
+
+
+def _one_of(*distributions: str) -> Outcome:
+    installed = []
+    for name in distributions:
+        with suppress(metadata.PackageNotFoundError):
+            installed.append(f"{name} {metadata.version(name)}")
+    if not installed:
+        raise MissingExtraError("Not installed. Install composight[cpu] or composight[gpu].")
+    if len(installed) > 1:
+        both = " and ".join(installed)
+        return "FAIL", f"{both} overwrite each other. Uninstall both, then install one."
+    return "ok", installed[0]
+
+
+def _optional(module: str, use: str) -> Outcome:
+    return ("ok", "installed") if find_spec(module) else ("skip", f"Needed only for {use}.")
+
+
+def _test_images() -> list[Image.Image]:
+    """Smooth blotches of colour, which are nearer to photos than noise is."""
+    blotches = np.random.default_rng(0).integers(0, 256, (8, 6, 6, 3), dtype=np.uint8)
+    return [Image.fromarray(each).resize((256, 256)) for each in blotches]
+
+
+class _Doctor:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._model: Path | None = settings.model
+        self._on_cpu: Recognizer | None = None
+
+    def check_gallery(self) -> Outcome:
+        if not has_gallery(self._settings):
+            return "skip", f"There is none in {self._settings.data} yet."
+        settings = self._settings.model_copy(update={"model": None, "device": "cpu"})
+        with open_gallery(settings, lambda *_: None, activate=False) as gallery:
+            self._model = self._model or gallery.recognizer.model.path
+            if faults := [f"{part}: {cause}" for part, cause in gallery.health().items() if cause]:
+                return "FAIL", " ".join(faults)
+            free = shutil.disk_usage(settings.data).free / 1e9
+            return "ok", f"{gallery.count()} images, {free:.1f} GB free"
+
+    def check_model(self) -> Outcome:
+        folder = self._model or builtin_folder()
+        if self._model is None and not (folder / MANIFEST).is_file():
+            return "skip", "The built-in one is not made yet; name another with --model."
+        recognizer = Recognizer.load(folder, "cpu")
+        recognizer.recognize(_test_images()[0])
+        self._on_cpu = recognizer
+        return "ok", f"{recognizer.model.id} in {folder} answers on the CPU"
+
+    def compare_encoders(self) -> Outcome:
+        if self._on_cpu is None:
+            return "skip", "There is no working model to compare with."
+        pair = self._on_cpu.model.encoder, Model.load(self._on_cpu.model.path, "cuda").encoder
+        pixels = np.stack([pair[0].prepare(image) for image in _test_images()])
+        features = [encoder.encode(pixels) for encoder in pair]
+        cpu, gpu = (each / np.linalg.norm(each, axis=1, keepdims=True) for each in features)
+        cosine = float((cpu * gpu).sum(axis=1).min())
+        best = [
+            [self._on_cpu.recognize_features(row, top_k=1).predictions[0].label for row in each]
+            for each in features
+        ]
+        same = sum(left == right for left, right in zip(*best, strict=True))
+        detail = f"cosine to the CPU's features {cosine:.4f}; {same} of {len(pixels)} tags the same"
+        return "ok" if cosine >= _LEAST_COSINE else "FAIL", detail
+
+    def compare_indexes(self) -> Outcome:
+        pair = FlatIndex(64, "cpu"), FlatIndex(64, "cuda")
+        random = np.random.default_rng(0)
+        vectors = random.standard_normal((2 * GPU_MAX_K, 64), dtype=np.float32)
+        for index in pair:
+            index.add(np.arange(len(vectors)), vectors)
+        sparse = random.random(len(vectors)) < 0.01
+        for k, keep in ((10, None), (10, sparse), (GPU_MAX_K + 1, None)):
+            cpu, gpu = (index.search(vectors[0], k, keep)[1] for index in pair)
+            if cpu.shape != gpu.shape or not np.allclose(cpu, gpu, atol=1e-3):
+                return "FAIL", f"Its best {k} differ from the CPU's."
+        return "ok", "agrees with the CPU, also with a filter and a large k"
+
+    def check_redis(self) -> Outcome:
+        if self._settings.redis_url is None:
+            return "skip", "COMPOSIGHT_REDIS_URL is not set."
+        import redis
+
+        url = str(self._settings.redis_url)
+        try:
+            with redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2) as client:
+                client.ping()
+        except redis.RedisError as error:
+            raise UnavailableError(str(error)) from error
+        return "ok", "answers"

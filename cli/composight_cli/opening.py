@@ -1,0 +1,80 @@
+"""Finds the gallery and the model that a command is to use."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock
+
+from composight.errors import ModelError, NotFoundError
+from composight.folders import cache_folder
+from composight.manifest import MANIFEST
+from composight.recognizer import Recognizer
+from composight.vocabulary_file import builtin_vocabulary
+from composight_cli.terminal import OnProgress, tell
+from composight_index import Gallery
+from composight_service.settings import Settings
+
+
+def builtin_folder() -> Path:
+    words = hashlib.sha256(builtin_vocabulary().model_dump_json().encode()).hexdigest()[:8]
+    return cache_folder() / "models" / f"builtin-{version('composight')}-{words}"
+
+
+def builtin_model() -> Path:
+    """The model of the built-in vocabulary, which is made on first use."""
+    folder = builtin_folder()
+    if not (folder / MANIFEST).is_file():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not (folder / MANIFEST).is_file():
+                _make_builtin(folder)
+    return folder
+
+
+def _make_builtin(folder: Path) -> None:
+    """In a process of its own, so that torch's memory is not held while serving."""
+    tell("Making the built-in model. This happens once, and takes a few minutes.")
+    command = [sys.executable, "-P", "-m", "composight_cli", "init", "--out", str(folder)]
+    # The user's choices for their own models must not change what the cache holds.
+    environment = os.environ | {"COMPOSIGHT_BACKBONE": "", "COMPOSIGHT_PROFILE": ""}
+    if subprocess.run(command, env=environment, stdout=subprocess.DEVNULL).returncode:
+        raise ModelError(
+            "The built-in model was not made. That needs the train extra and one download "
+            "of the backbone; without them, pass a model folder with --model."
+        )
+
+
+def has_gallery(settings: Settings) -> bool:
+    return bool(settings.database_url) or (settings.data.is_dir() and any(settings.data.iterdir()))
+
+
+def require_gallery(settings: Settings) -> None:
+    if not has_gallery(settings):
+        raise NotFoundError(
+            f"There is no gallery in {settings.data}. Fill one with `composight index FOLDER`, "
+            "or name another with --data."
+        )
+
+
+def open_gallery(settings: Settings, on_progress: OnProgress, *, activate: bool = True) -> Gallery:
+    return Gallery.open(
+        settings.data,
+        settings.model,
+        default_model=builtin_model,
+        activate=activate,
+        device=settings.device,
+        engines=settings.engines,
+        on_progress=on_progress,
+    )
+
+
+def open_recognizer(settings: Settings, on_progress: OnProgress) -> Recognizer:
+    """The model named; else the gallery's, with what users added to it; else the built-in one."""
+    if settings.model is None and has_gallery(settings):
+        with open_gallery(settings, on_progress, activate=False) as gallery:
+            return gallery.recognizer
+    return Recognizer.load(settings.model or builtin_model(), settings.device)

@@ -1,0 +1,129 @@
+"""Tags many files at once, and writes the tags as text, CSV or JSON lines."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from composight.errors import ImageError, InvalidInputError
+from composight.recognizer import Recognizer
+from composight.runtime import cpu_count
+from composight.spreadsheet import safe_cell
+from composight_cli.terminal import printable, tell
+from composight_index import scan_folder
+from composight_index.ingest import ahead
+from composight_service.schemas.recognition import Prediction, Recognition
+
+
+@dataclass(frozen=True, slots=True)
+class Tagged:
+    path: Path
+    recognition: Recognition | None
+    error: str | None = None
+
+    @property
+    def best(self) -> Prediction | None:
+        return next(iter(self.recognition.predictions), None) if self.recognition else None
+
+
+Writer = Callable[[Tagged], None]
+
+
+def find_images(paths: Sequence[Path]) -> list[Path]:
+    files: list[Path] = []
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        scan = scan_folder(path)
+        files += [found.path for found in scan.files]
+        for failure in scan.failures:
+            tell(printable(f"Skipped {path / failure.id}: {failure.message}"))
+    if not files:
+        raise InvalidInputError(f"There are no images in {', '.join(map(str, paths))}.")
+    return files
+
+
+def tag_images(
+    recognizer: Recognizer,
+    files: Sequence[Path],
+    top_k: int,
+    open_world: bool,
+    min_feasibility: float | None,
+) -> Iterator[Tagged]:
+    """In the order given. A bad image fails alone."""
+
+    def tag(path: Path) -> Tagged:
+        try:
+            found = recognizer.recognize(
+                path, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
+            )
+        except ImageError as error:
+            return Tagged(path, None, str(error))
+        return Tagged(path, Recognition.of(found, recognizer))
+
+    # Reading the device loads the encoder once, before the threads would each load their own.
+    threads = cpu_count() + (8 if recognizer.model.encoder.device == "cuda" else 2)
+    with ThreadPoolExecutor(threads) as pool:
+        yield from ahead(pool, tag, files, 2 * threads)
+
+
+@contextmanager
+def tag_writer(out: Path | None) -> Iterator[Writer]:
+    """An earlier file at `out` is replaced only once the new one is whole."""
+    if out is None:
+        yield _reporting(_print_line)
+        return
+    begin = {".csv": _begin_csv, ".jsonl": _begin_json_lines}.get(out.suffix.lower())
+    if begin is None:
+        raise InvalidInputError(f"--out must end in .csv or .jsonl, and {out.name} does not.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    partial = out.with_name(f".{out.name}.partial")
+    try:
+        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            yield _reporting(begin(file))
+        partial.replace(out)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _reporting(write: Writer) -> Writer:
+    def write_and_report(tagged: Tagged) -> None:
+        if tagged.error:
+            tell(printable(f"Skipped {tagged.path}: {tagged.error}"))
+        write(tagged)
+
+    return write_and_report
+
+
+def _print_line(tagged: Tagged) -> None:
+    if best := tagged.best:
+        print(
+            printable(str(tagged.path)), printable(best.label), f"{best.probability:.3f}", sep="\t"
+        )
+
+
+def _begin_csv(file: TextIO) -> Writer:
+    rows = csv.writer(file)
+    rows.writerow(["image", "attributes", "object", "label", "probability", "origin", "error"])
+
+    def write(tagged: Tagged) -> None:
+        cells = [""] * 5
+        if best := tagged.best:
+            attributes = ";".join(best.attributes)
+            cells = [attributes, best.object, best.label, f"{best.probability:.4f}", best.origin]
+        rows.writerow(map(safe_cell, [str(tagged.path), *cells, tagged.error or ""]))
+
+    return write
+
+
+def _begin_json_lines(file: TextIO) -> Writer:
+    def write(tagged: Tagged) -> None:
+        fields = tagged.recognition.model_dump() if tagged.recognition else {"error": tagged.error}
+        print(json.dumps({"image": str(tagged.path), **fields}), file=file)
+
+    return write
