@@ -1,9 +1,11 @@
 """Run a backbone folder: images to features, and texts to vectors."""
 
+import ctypes
 import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
@@ -111,6 +113,7 @@ class _TextTower:
             self._table = safe_open(folder / TOKEN_TABLE, "numpy")
         except Exception as error:  # Both libraries raise a bare Exception.
             raise ModelError(f"The text tower in {folder} is damaged: {error}") from error
+        _return_freed_memory()
         self.workers = ThreadPoolExecutor(cpu_count(), "text-encoder")
         self.vector = lru_cache(maxsize=1024)(self._vector)
 
@@ -120,3 +123,9 @@ class _TextTower:
         tokens = np.concatenate([rows[i : i + 1] * scales[i : i + 1] for i in ids])
         vector: Floats = self._session.run(tokens=tokens[None])[0][0]
         return vector / np.linalg.norm(vector)
+
+
+def _return_freed_memory() -> None:
+    """Parsing the tokenizer leaves 200 MB of freed blocks, which glibc keeps unless asked."""
+    with suppress(AttributeError, OSError, TypeError):  # Another C library.
+        ctypes.CDLL(None).malloc_trim(0)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from tokenizers import Tokenizer
 from torch import nn
 from transformers import SiglipModel
@@ -27,7 +27,13 @@ from composight_training.backbones.agreement import Normalise, check_agreement, 
 from composight_training.backbones.checkpoint import Checkpoint, read_json
 from composight_training.backbones.int8 import expanded_linear, int8_linear
 from composight_training.backbones.pretrained import load_pretrained
-from composight_training.backbones.siglip_graph import float_linear, image_tower, text_tower
+from composight_training.backbones.siglip_graph import (
+    fixed_regions,
+    float_linear,
+    image_tower,
+    tapped_depths,
+    text_tower,
+)
 
 _PROBE_TEXTS = ["a photo of a red striped wallet", "ripe banana"]
 
@@ -58,7 +64,7 @@ class Siglip:
             precision=precision,
             mean=preprocessor.get("image_mean", [0.5] * 3),
             std=preprocessor.get("image_std", [0.5] * 3),
-            blocks=(self._vision.hidden_size,),
+            blocks=(self._vision.hidden_size,) * 4,
             text=TextRecipe(
                 width=self._model.text_model.head.out_features,
                 scale=math.exp(self._model.logit_scale.item()),
@@ -84,7 +90,8 @@ class Siglip:
         tokenizer = self._tokenizer()
         tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
         rows, scales = _quantise_rows(text.embeddings.token_embedding.weight)
-        save_file({"rows": rows, "scales": scales}, folder / TOKEN_TABLE)
+        # Not save_file, whose files only their owner can read.
+        (folder / TOKEN_TABLE).write_bytes(save({"rows": rows, "scales": scales}))
         graph, vectors = text_tower(text, int8_linear)
         graph.save(folder / TEXT_GRAPH, vectors, "vectors", text.head.out_features)
 
@@ -117,9 +124,17 @@ class _ImageFeatures(nn.Module):
         self.vision = vision
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        output = self.vision(self.normalise(pixels), interpolate_pos_encoding=True)
-        pooled: torch.Tensor = output.pooler_output
-        return pooled
+        output = self.vision(
+            self.normalise(pixels), interpolate_pos_encoding=True, output_hidden_states=True
+        )
+        head, tokens, states = self.vision.head, output.last_hidden_state, output.hidden_states
+        _, attention = head.attention(head.probe.expand(len(tokens), -1, -1), tokens, tokens)
+        regions = [*map(tokens.new_tensor, fixed_regions(math.isqrt(tokens.shape[1]))), attention]
+        means = [
+            (region @ nn.functional.layer_norm(states[depth], tokens.shape[2:]))[:, 0]
+            for depth, region in zip(tapped_depths(len(states) - 1), regions, strict=True)
+        ]
+        return torch.cat([output.pooler_output, *means], dim=1)
 
 
 def _quantise_rows(table: torch.Tensor) -> tuple[Any, Any]:

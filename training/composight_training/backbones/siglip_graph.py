@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 
 from composight.recipe import FeatureRecipe
-from composight_training.backbones.graph import Graph
+from composight_training.backbones.graph import Graph, Value
 
 Linear = Callable[[Graph, str, NDArray[Any], NDArray[Any]], str]
 """Adds `x @ weight + bias` to a graph."""
@@ -22,13 +22,38 @@ def float_linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any])
 
 
 def image_tower(vision: Any, recipe: FeatureRecipe, linear: Linear) -> tuple[Graph, str]:
-    """From `pixels`, uint8 [N, S, S, 3], to features [N, F]."""
+    """From `pixels`, uint8 [N, S, S, 3], to features [N, 4 D].
+
+    The pooled output says little of colour and pattern, so three means of earlier tokens follow
+    it: over the whole image, over its centre, and over where the pooling head looks.
+    """
     graph = Graph("pixels", np.uint8, [recipe.size, recipe.size, 3])
-    x = _patches(graph, vision.embeddings, recipe)
+    states = [_patches(graph, vision.embeddings, recipe)]
     for layer in vision.encoder.layers:
-        x = _block(graph, x, layer, linear)
-    pooled = _attention_pool(graph, _norm(graph, x, vision.post_layernorm), vision.head)
-    return graph, pooled
+        states.append(_block(graph, states[-1], layer, linear))
+    tokens = _norm(graph, states[-1], vision.post_layernorm)
+    pooled, attention = _attention_pool(graph, tokens, vision.head)
+    regions: list[Value] = [
+        *fixed_regions(recipe.size // vision.config.patch_size),
+        graph.op("ReduceMean", attention, [1]),
+    ]
+    blocks = [pooled]
+    for depth, region in zip(tapped_depths(len(states) - 1), regions, strict=True):
+        plain = graph.op("LayerNormalization", states[depth], np.ones(vision.config.hidden_size))
+        blocks.append(graph.op("Squeeze", graph.op("MatMul", region, plain), [1]))
+    return graph, graph.op("Concat", *blocks, axis=1)
+
+
+def tapped_depths(layers: int) -> list[int]:
+    """After how many layers each of the three means is taken."""
+    return [layers * quarter // 4 for quarter in (1, 2, 3)]
+
+
+def fixed_regions(side: int) -> list[NDArray[Any]]:
+    """Weights [1, T] of the tokens: all of them, and the central 60% of each side."""
+    margin = round(0.2 * side)
+    masks = np.ones((side, side)), np.pad(np.ones((side - 2 * margin,) * 2), margin)
+    return [mask.reshape(1, -1) / mask.sum() for mask in masks]
 
 
 def text_tower(text: Any, linear: Linear) -> tuple[Graph, str]:
@@ -78,9 +103,10 @@ def _norm(graph: Graph, x: str, norm: Any) -> str:
     )
 
 
-def _attention_pool(graph: Graph, tokens: str, head: Any) -> str:
-    """The query is a constant, so it folds into the keys, and tokens are pooled before projection.
+def _attention_pool(graph: Graph, tokens: str, head: Any) -> tuple[str, str]:
+    """The pooled output, and the attention weights [N, H, T].
 
+    The query is a constant, so it folds into the keys, and tokens are pooled before projection.
     That leaves two thin products where the plain form projects every token twice.
     """
     attention = head.attention
@@ -95,7 +121,7 @@ def _attention_pool(graph: Graph, tokens: str, head: Any) -> str:
     x = float_linear(
         graph, graph.op("Add", values, value_bias.ravel()), *_weights(attention.out_proj)
     )
-    return _mlp(graph, x, head.layernorm, head.mlp, float_linear)
+    return _mlp(graph, x, head.layernorm, head.mlp, float_linear), weights
 
 
 def _weights(*layers: Any) -> tuple[NDArray[Any], NDArray[Any]]:
