@@ -34,6 +34,13 @@ def test_a_file_as_editors_save_it_reads_the_same(tmp_path, encoding):
     assert read_config(written(tmp_path, text, encoding)) == expected
 
 
+def test_the_manual_lists_every_setting_with_its_default(tmp_path):
+    listing = (ROOT / "docs" / "training.md").read_text("utf-8").split("```yaml")[1].split("```")[0]
+    assert read_config(written(tmp_path, listing)).model_dump(exclude_unset=True) == (
+        TrainingConfig().model_dump()
+    )
+
+
 def test_an_empty_file_means_the_defaults(tmp_path):
     assert read_config(written(tmp_path, "# nothing yet\n")) == TrainingConfig()
 
@@ -52,6 +59,7 @@ def test_the_path_of_word_vectors_starts_at_the_config_file(tmp_path):
         ("loss: {tau: .nan}", r"loss\.tau"),
         ("method: cocge", "co-cge"),
         ("words: {source: file}", "go together"),
+        ("loss: {tau: 5}\nloss: {beta: 1}", "'loss' is given twice"),
         ("- graph", "name: value"),
         ("graph: {", "not valid YAML"),
         ("seed: !!python/object/apply:os.getpid []", "not valid YAML"),

@@ -13,7 +13,11 @@ from tests.synthetic import synthetic_problem
 
 PROBLEM = synthetic_problem(noise=2)
 CONFIG = TrainingConfig(
-    epochs=4, batch_size=128, graph={"width": 16}, embedding={"width": 8, "graph_width": 8}
+    epochs=4,
+    learning_rate=1e-3,
+    batch_size=128,
+    graph={"width": 16},
+    embedding={"width": 8, "graph_width": 8},
 )
 
 

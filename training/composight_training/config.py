@@ -1,5 +1,6 @@
 """Everything that a training run can be told, as typed settings."""
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -38,7 +39,7 @@ class GraphSettings(_Settings):
 
     structure: Structure = "sparse-random"
     layers: Annotated[int, Field(ge=1, le=4)] = 2
-    width: Width = 512
+    width: Width = 256
     composer: bool = True
     sparsity: Weight = 1e-3
     kernel_width: Positive = 1.0
@@ -74,16 +75,16 @@ class OpenWorldSettings(_Settings):
 
 
 class TrainingConfig(_Settings):
-    """`backbone`, `profile` and `size` left out mean the default feature recipe."""
+    """None means the default feature recipe or, for `learning_rate`, the method's own."""
 
     method: MethodName = "default"
     backbone: str | None = None
     profile: str | None = None
     size: Count | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-    epochs: Count = 40
+    epochs: Count = 30
     batch_size: Count = 256
-    learning_rate: Positive = 1e-3
+    learning_rate: Positive | None = None
     weight_decay: Weight = 0.0
     standardise: bool = True
     feature_dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
@@ -99,11 +100,22 @@ class TrainingConfig(_Settings):
         return _validated(self.model_dump() | given, "The training settings")
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, where YAML would silently drop all but the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        mapping = super().construct_mapping(node, deep)
+        names = [key.value for key, _ in node.value]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise yaml.YAMLError(f"{repeated[0]!r} is given twice; keep one.")
+        return mapping
+
+
 def read_config(path: Path | str) -> TrainingConfig:
     """Read a YAML file. A relative `words.path` starts at the file's folder."""
     path = Path(path)
     try:
-        settings = yaml.safe_load(path.read_bytes())
+        settings = yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
         raise ConfigError(f"Cannot read the config file {path}: {error.strerror}.") from error
     except yaml.YAMLError as error:

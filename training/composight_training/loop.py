@@ -28,7 +28,7 @@ def fit(build: Callable[[], M], problem: Problem, config: TrainingConfig, run: R
         checkpoint = run.checkpoints / name if run.checkpoints else None
         method.to(run.device)
         optimiser = torch.optim.Adam(
-            method.parameters(), config.learning_rate, weight_decay=config.weight_decay, fused=True
+            method.parameters(), method.learning_rate, weight_decay=config.weight_decay, fused=True
         )
         state = TrainingState(method, optimiser)
         if checkpoint and state.restore(checkpoint):
@@ -70,7 +70,7 @@ def _train_epoch(
         if not torch.isfinite(loss):
             raise ConfigError(
                 f"The loss stopped being finite in epoch {epoch + 1}; "
-                f"try a `learning_rate` below {config.learning_rate}."
+                f"try a `learning_rate` below {method.learning_rate}."
             )
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]

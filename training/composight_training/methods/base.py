@@ -20,12 +20,14 @@ from composight_training.worlds import CompositionIds
 class Method(nn.Module, ABC):
     """Whatever outlives an epoch is in `state_dict`, so that a checkpoint is complete."""
 
+    default_learning_rate = 1e-3
     words: Tensor  # [A + O, d]: attributes first
     feasibility: Tensor  # [A, O], as of the last finished epoch
 
     def __init__(self, problem: Problem, words: Floats, config: TrainingConfig) -> None:
         super().__init__()
         self.problem, self.config = problem, config
+        self.learning_rate = config.learning_rate or self.default_learning_rate
         self.attribute_count = len(problem.vocabulary.attributes)
         self.standardise = Standardise(problem.train.features, config.standardise)
         self.dropout = nn.Dropout(config.feature_dropout)

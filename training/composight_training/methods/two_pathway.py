@@ -30,6 +30,8 @@ class Composer(nn.Module):
 
 
 class TwoPathway(Method):
+    default_learning_rate = 3e-3
+
     def __init__(self, problem: Problem, words: Floats, config: TrainingConfig) -> None:
         super().__init__(problem, words, config)
         width, feature_width = config.graph.width, problem.features.shape[1]
