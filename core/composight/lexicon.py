@@ -125,7 +125,7 @@ class Lexicon:
         return vectors
 
     def compose(self, compositions: Sequence[Composition]) -> Floats:
-        known = np.array([self.is_known(each) for each in compositions], dtype=bool)
+        known = np.array([self._is_known(each) for each in compositions], dtype=bool)
         vectors = np.zeros((len(known), self.width), dtype=np.float32)
         vectors[known, self.model.layout.joint] = self.model.compose(
             [each for each, flag in zip(compositions, known, strict=True) if flag]
@@ -134,7 +134,7 @@ class Lexicon:
         vectors[~known] = self.compose_ids(*self.vocabulary.encode(others))
         return vectors
 
-    def is_known(self, composition: Composition) -> bool:
+    def _is_known(self, composition: Composition) -> bool:
         """Whether the model itself has all of its words."""
         known = self.model.vocabulary
         return composition.object in known.object_ids and all(

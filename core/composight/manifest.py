@@ -33,16 +33,13 @@ class Softmax(_Frozen):
 
 
 class Ranking(_Frozen):
-    """How images are ranked for a composition: the weights of three log-probability terms.
+    """How images are ranked for a declared composition.
 
-    `words` weighs the sum of log P(word | image), `joint` weighs log P(composition | image), and
-    `interaction` weighs what the composition's vector holds beyond the sum of its words.
+    `joint` is the share of log P(composition | image); the sum of log P(word | image) has the rest.
     `curve` turns the result into a probability (see `composight.ranking.curve_terms`).
     """
 
-    words: float = 1.0
-    joint: float = 0.0
-    interaction: float = 0.0
+    joint: float = 0.5
     curve: tuple[float, float, float] = (1.0, 3.5, 0.0)
 
 

@@ -1,5 +1,6 @@
 """A model folder, opened: both pathways in ONNX Runtime, whichever method trained them."""
 
+import copy
 import hashlib
 import os
 from collections.abc import Sequence
@@ -45,6 +46,7 @@ class Model:
             arrays["word_vectors"],
             arrays["word_scales"],
             arrays["word_biases"],
+            arrays["pair_biases"],
             arrays["word_prompts"],
         )
         self.layout = Layout.of(
@@ -52,6 +54,7 @@ class Model:
         )
         self.width = self.layout.width
         self._device = device
+        self._open_shift = arrays["open_shift"]
         self._declared_vectors = arrays["compositions"]
         self._declared_rows = {each: row for row, each in enumerate(self.declared)}
         # Both graphs are so small that threads or a GPU would cost more than they save.
@@ -73,6 +76,12 @@ class Model:
                     "Copy the model folder again."
                 )
         return cls(folder, manifest, load_file(folder / ARRAYS), device)
+
+    def with_manifest(self, manifest: Manifest) -> "Model":
+        """The same pathways under other biases, thresholds or calibration."""
+        model = copy.copy(self)
+        model.manifest = manifest
+        return model
 
     @cached_property
     def encoder(self) -> ImageEncoder:
@@ -109,8 +118,13 @@ class Model:
             )
         return vectors
 
-    def joint(self, image_vectors: Floats) -> Floats:
-        return image_vectors[..., self.layout.joint]
+    def joint(self, image_vectors: Floats, open_world: bool = False) -> Floats:
+        """The part that meets composition vectors.
+
+        In the open world it is shifted, to switch on a prior that a declared list makes needless.
+        """
+        joint = image_vectors[..., self.layout.joint]
+        return joint + self._open_shift if open_world else joint
 
     def probabilities(self, image_vectors: Floats) -> tuple[Floats, Floats]:
         """Of each attribute [N, A] and each object [N, O]."""

@@ -98,7 +98,7 @@ def plan_search(
         builder.word("attribute", name)
     if query.object:
         builder.word("object", query.object)
-    if composition and composition.attributes and like is None and lexicon.is_known(composition):
+    if composition and composition.attributes and like is None and origin(composition) != "new":
         builder.whole(composition)
     subject = builder.like(like, query) if like is not None else query.object
     context = [*query.attributes, subject or ANY_OBJECT]
@@ -157,16 +157,10 @@ class _Builder:
         self.terms.append(_Term(name, kind, column, _exp))
 
     def whole(self, composition: Composition) -> None:
-        """Adds what the composition's own vector knows beyond its words."""
-        model, ranking = self._model, self._model.manifest.ranking
-        composed = model.compose([composition])[0]
-        attributes, objects = model.vocabulary.encode([composition])
-        rows = [*attributes[0], len(model.vocabulary.attributes) + objects[0]]
-        interaction = composed - model.readout.vectors[rows].sum(axis=0)
-        self.vector *= ranking.words
-        self.vector[self._layout.joint] += (
-            ranking.joint * composed + ranking.interaction * interaction
-        )
+        """Mixes in log P(composition | image), which holds among declared compositions only."""
+        ranking = self._model.manifest.ranking
+        self.vector *= 1 - ranking.joint
+        self.vector[self._layout.joint] += ranking.joint * self._model.compose([composition])[0]
         self.vector[self._layout.normaliser] -= ranking.joint
         curve = np.array(ranking.curve, dtype=np.float32)
         self.link = lambda products: sigmoid(curve_terms(products) @ curve)

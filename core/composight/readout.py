@@ -51,7 +51,8 @@ class Readout:
     """Reads words off the visual pathway's output. Rows are the attributes, then the objects.
 
     `vectors` [words, D] is the best additive account of the composer: a composition's vector is
-    near the sum of its words' rows. `scales` and `biases` [words] calibrate their scores.
+    near the sum of its words' rows. `scales` and `biases` [words] calibrate their scores, and
+    `pair_biases` [O, A] adds how usual each attribute is for the likely objects.
     `prompts` [words, E] holds the text tower's directions times its scale, or zeros without one.
     """
 
@@ -59,11 +60,15 @@ class Readout:
     vectors: Floats
     scales: Floats
     biases: Floats
+    pair_biases: Floats
     prompts: Floats
 
     def image_vectors(self, joint: Floats, embedding: Floats, normaliser: Floats) -> Floats:
         scores = joint @ self.vectors.T
         logits = scores * self.scales + self.biases
+        count = len(self.vocabulary.attributes)
+        objects = logits[:, count:] - logsumexp(logits[:, count:])
+        logits[:, :count] += np.exp(objects) @ self.pair_biases
         text_logits = embedding @ self.prompts.T
         zero = np.zeros((len(joint), 1), dtype=np.float32)
         masses, rivals, present, absent = [], [], [], []
@@ -82,9 +87,8 @@ class Readout:
             shares = logits[:, own] - logsumexp(np.hstack([logits[:, own], none]))
             present.append(shares)
             absent.append(_complement(shares))
-        masses.append(logsumexp(scores[:, start:]))
-        rivals.append(logsumexp(text_logits[:, start:]))
-        objects = logits[:, start:] - logsumexp(logits[:, start:])
+        masses.append(logsumexp(scores[:, count:]))
+        rivals.append(logsumexp(text_logits[:, count:]))
         words = np.hstack([*present, *absent, objects, _complement(objects)])
         words = np.maximum(words, LEAST_LOG_PROBABILITY)
         columns = [joint, embedding, zero + 1, *masses, *rivals, normaliser, words]

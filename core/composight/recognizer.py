@@ -200,7 +200,8 @@ class Recognizer:
     def _rank_open(
         self, vector: Floats, k: int, threshold: np.float32
     ) -> list[tuple[Composition, float]]:
-        bias = self.model.manifest.open_bias
+        bias, vector = self.model.manifest.open_bias, vector.copy()
+        vector[self.model.layout.joint] = self.model.joint(vector, open_world=True)
         ranked = self._rank_closed(vector, k, bias, threshold)
         # The beam finds declared compositions too; those keep their scores from the index.
         found = self._open_world.search(

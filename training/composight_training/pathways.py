@@ -17,6 +17,7 @@ class Pathways:
     feasibility: [A, O], from -1 to 1.
     graph: [A + O, A + O] learned edge weights, for reports.
     declared: vectors for the data set's declared compositions, if the composer's are not exact.
+    open_shift: [D], added to the visual pathway's output in the open world.
     threshold: the mask's threshold, if the method has a rule of its own for it.
     """
 
@@ -25,4 +26,5 @@ class Pathways:
     feasibility: Floats
     graph: Floats | None = None
     declared: Floats | None = None
+    open_shift: Floats | None = None
     threshold: float | None = None

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from composight.errors import ConfigError
 from composight.folders import cache_folder
-from composight.manifest import MANIFEST, read_manifest
+from composight.manifest import read_manifest
 from composight.model import Model
 from composight.runtime import Device
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone
 from composight_training.blend import train_blend
 from composight_training.config import TrainingConfig, read_config
 from composight_training.datasets import check_dataset, read_dataset
-from composight_training.export import export_model
+from composight_training.export import check_destination, export_model
 from composight_training.methods.registry import train_method
 from composight_training.problem import Problem
 from composight_training.run import Run, torch_device
@@ -73,11 +73,7 @@ def train(
 
 def _check_paths(out: Path, config: TrainingConfig) -> None:
     """Refuse now what would otherwise fail after the features are extracted."""
-    if out.exists() and not (out / MANIFEST).is_file() and (out.is_file() or any(out.iterdir())):
-        raise ConfigError(f"{out} exists and is not a model folder; choose another place.")
-    parent = next(folder for folder in out.resolve().parents if folder.exists())
-    if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise ConfigError(f"Cannot write {out}: {parent} is not a writable folder.")
+    check_destination(out)
     if config.words.path and not config.words.path.is_file():
         raise ConfigError(f"The word vectors {config.words.path} (`words.path`) are not a file.")
 

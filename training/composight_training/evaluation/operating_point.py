@@ -37,11 +37,13 @@ def choose_operating_point(
     *,
     max_attributes: int | None = None,
     threshold: float | None = None,
+    open_joint: Floats | None = None,
 ) -> OperatingPoint:
     """No bias and no mask if val lacks seen or unseen images. A given `threshold` is kept.
 
     `joint` [N, D] has a row for each val image, `declared` one for each of
-    `problem.dataset.declared`, and `feasibility` is [A, O].
+    `problem.dataset.declared`, and `feasibility` is [A, O]. `open_joint` stands in for
+    `joint` in the open world.
     """
     val = problem.val
     truth_seen = val.seen[val.truth]
@@ -57,8 +59,9 @@ def choose_operating_point(
     served = Standings(sides[0], candidates.leaders(joint, ~seen), places[val.truth], truth_seen)
 
     world = problem.world if max_attributes is None else World(problem.vocabulary, max_attributes)
+    open_joint = joint if open_joint is None else open_joint
     threshold, opened = _best_mask(
-        joint, served.truth, candidates, seen, world, feasibility, threshold
+        open_joint, served.truth, candidates, seen, world, feasibility, threshold
     )
     metrics = {
         "val_auc": sweep.auc,

@@ -28,7 +28,8 @@ class Recognised:
 
 def in_closed_world(trial: Trial, compositions: Sequence[Composition]) -> Recognised:
     among = np.ones(len(compositions), bool)
-    return _recognise(trial, _listed(trial, compositions), among, trial.model.manifest.bias)
+    joint, bias = trial.model.joint(trial.vectors), trial.model.manifest.bias
+    return _recognise(trial, joint, _listed(trial, compositions), among, bias)
 
 
 def in_open_world(
@@ -36,12 +37,13 @@ def in_open_world(
 ) -> Recognised:
     model = trial.model
     world = World(model.vocabulary, model.manifest.max_attributes)
+    joint = model.joint(trial.vectors, open_world=True)
     candidates = _listed(trial, model.declared).opened(
-        world, model.joint(trial.vectors), model.feasibility, [threshold], on_progress
+        world, joint, model.feasibility, [threshold], on_progress
     )
     among = candidates.ids.feasibility(model.feasibility) >= np.float32(threshold)
     among[: len(model.manifest.seen)] = True
-    return _recognise(trial, candidates, among, model.manifest.open_bias)
+    return _recognise(trial, joint, candidates, among, model.manifest.open_bias)
 
 
 def _listed(trial: Trial, compositions: Sequence[Composition]) -> Candidates:
@@ -50,13 +52,15 @@ def _listed(trial: Trial, compositions: Sequence[Composition]) -> Candidates:
     return Candidates(ids, model.compose(compositions), model.compose_ids)
 
 
-def _recognise(trial: Trial, candidates: Candidates, among: Bools, bias: float) -> Recognised:
+def _recognise(
+    trial: Trial, joint: Floats, candidates: Candidates, among: Bools, bias: float
+) -> Recognised:
     vocabulary, ids = trial.model.vocabulary, candidates.ids
     named = [each for each in {*trial.seen, *trial.truths} if not unknown_words(each, vocabulary)]
     places = ids.find(CompositionIds.of(named, vocabulary)).tolist()
     columns = {each: at for each, at in zip(named, places, strict=True) if at >= 0 and among[at]}
     seen = np.isin(np.arange(len(ids)), [columns.get(each, -1) for each in trial.seen])
-    joint = np.ascontiguousarray(trial.model.joint(trial.vectors))
+    joint = np.ascontiguousarray(joint)
     standings = Standings(
         candidates.leaders(joint, among & seen, max(TOP_K)),
         candidates.leaders(joint, among & ~seen, max(TOP_K)),

@@ -1,0 +1,62 @@
+"""Tiny real models, trained once for all tests. `TEST_MODELS=FOLDER` keeps them between runs."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.shapes import write_shapes
+from tests.tiny_backbones import tiny_siglip, tiny_timm
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """`built(name, make)` is the folder that `make(folder)` fills at first use."""
+    root = Path(os.environ.get("TEST_MODELS") or tmp_path_factory.mktemp("built"))
+
+    def folder(name, make):
+        if not (root / name).exists():
+            make(root / name)
+        return root / name
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shapes(built):
+    return built("shapes", write_shapes)
+
+
+@pytest.fixture(scope="session")
+def tiny_backbone(built):
+    return built("siglip", tiny_siglip)
+
+
+def _trainer(dataset, backbone, seed=0):
+    def make(out):
+        from composight_training.config import TrainingConfig
+        from composight_training.pipeline import train
+
+        config = TrainingConfig(epochs=10, graph={"width": 32}, words={"source": "one-hot"})
+        train(dataset, out, backbone=backbone, seed=seed, config=config)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_model(built, shapes, tiny_backbone):
+    return built("tiny", _trainer(shapes, tiny_backbone))
+
+
+@pytest.fixture(scope="session")
+def retrained_model(built, shapes, tiny_backbone):
+    return built("retrained", _trainer(shapes, tiny_backbone, seed=1))
+
+
+@pytest.fixture(scope="session")
+def other_backbone_model(built, shapes):
+    return built("other-backbone", _trainer(shapes, built("timm", tiny_timm)))

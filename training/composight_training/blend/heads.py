@@ -1,0 +1,86 @@
+"""A linear head for each attribute and object, fitted to what the text prior gets wrong."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from composight_training.blend.terms import Additive, Term, linear
+from composight_training.methods.base import unit
+from composight_training.optimise import minimise
+from composight_training.problem import Problem
+from composight_training.usage import membership
+
+# Of each weight's Gaussian prior. A prior fades as labels grow; a fixed decay would not.
+PRIOR_VARIANCES = (0.004, 0.016, 0.064)
+_SCORES_AT_ONCE = 1 << 24
+
+
+class _Normalise(nn.Module):
+    """Unit length for the pooled block, whose direction alone is trained to mean something."""
+
+    def __init__(self, pooled: int) -> None:
+        super().__init__()
+        self.pooled = pooled
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.cat([unit(features[:, : self.pooled]), features[:, self.pooled :]], dim=1)
+
+
+def fit_heads(
+    problem: Problem,
+    blocks: Sequence[int],
+    base: tuple[Tensor, Tensor],
+    device: torch.device,
+) -> Iterator[Term]:
+    """Heads for each of `PRIOR_VARIANCES`, on top of the scores `base[0] @ base[1].T`.
+
+    The softmax runs over the seen compositions, with their frequencies as a fixed offset. So a
+    head learns what its word looks like, and not which words happened to meet in training.
+    """
+    train, vocabulary = problem.train, problem.vocabulary
+    normalise = _Normalise(blocks[0])
+    features = normalise(torch.from_numpy(train.features))
+    mean = features.mean(dim=0)
+    projection = _projection(features - mean, blocks)
+    inputs = F.pad((features - mean) @ projection, (0, 1), value=1).to(device)
+    words = torch.from_numpy(membership(train.ids, vocabulary)).to(device)
+    truth = torch.from_numpy(train.truth).to(device)
+    frequencies = torch.bincount(truth, minlength=len(words)).clamp(min=0.1).log()
+    images, compositions = (part.to(device) for part in base)
+    weights = torch.zeros(inputs.shape[1], words.shape[1], device=device)
+    step = max(_SCORES_AT_ONCE // len(words), 1)
+    chunks = [slice(start, start + step) for start in range(0, len(truth), step)]
+
+    for variance in PRIOR_VARIANCES:
+
+        def terms(variance: float = variance) -> Iterator[Tensor]:
+            yield weights.square().sum() / (2 * variance * len(truth))
+            for rows in chunks:
+                offsets = torch.addmm(frequencies, images[rows], compositions.T)
+                scores = torch.addmm(offsets, inputs[rows] @ weights, words.T)
+                yield F.cross_entropy(scores, truth[rows], reduction="sum") / len(truth)
+
+        minimise([weights], terms, steps=50)
+        folded = projection @ weights[:-1].cpu()
+        yield Term(
+            nn.Sequential(normalise, linear(folded, weights[-1].cpu() - mean @ folded)),
+            Additive(torch.eye(words.shape[1]), len(vocabulary.attributes)),
+        )
+
+
+def _projection(centred: Tensor, blocks: Sequence[int]) -> Tensor:
+    """[F, K]: each block's main directions, slightly whitened, with the later blocks quieter."""
+    parts = []
+    for number, block in enumerate(centred.tensor_split(list(accumulate(blocks))[:-1], dim=1)):
+        rank, length = (384, 10.0) if number == 0 else (128, 4.0)
+        variances, directions = torch.linalg.eigh((block.T @ block / len(block)).double())
+        variances, directions = variances[-rank:].clamp(min=0), directions[:, -rank:]
+        # The floor keeps directions that a few images happen not to vary in from being blown up.
+        gains = (variances + 0.05 * variances.mean() + 1e-12) ** -0.15
+        spread = (variances * gains**2).sum().sqrt()
+        parts.append(directions * gains * length / spread if spread > 1e-6 else 0 * directions)
+    projection: Tensor = torch.block_diag(*parts).float()  # type: ignore[no-untyped-call]
+    return projection

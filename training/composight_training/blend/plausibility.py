@@ -1,0 +1,55 @@
+"""The default feasibility: could this object have this attribute, given the pairs that occur?"""
+
+import numpy as np
+
+from composight.arrays import Floats
+from composight.probability import logsumexp
+from composight.prompts import prompt
+from composight_training.backbones import Backbone, encode_words
+from composight_training.usage import Usage
+from composight_training.worlds import CompositionIds
+
+THRESHOLD = -0.3
+CEILING = 0.95
+_SHARPNESS = 5.0
+_SAME_GROUP = 2.0
+# An object or attribute with about this few examples has shown too little to rule anything out.
+_FEW_EXAMPLES = 8.0
+_VAL_KEPT = 0.98
+
+
+def plausibility(usage: Usage, backbone: Backbone) -> Floats:
+    """[A, O], from -1 to `CEILING`. Any one of three reasons makes a pair plausible.
+
+    Similar objects have the attribute; the object has several other values of the attribute's
+    exclusive group; or there are too few examples to tell.
+    """
+    vocabulary, met = usage.vocabulary, (usage.pairs > 0).astype(np.float32)
+    objects = encode_words([prompt([name]) for name in vocabulary.objects], backbone)
+    centred = objects - objects.mean(axis=0)
+    centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
+    sizes = [len(names) for names in vocabulary.object_groups.values()]
+    homes = np.repeat(np.arange(len(sizes)), sizes)
+    closeness = _SHARPNESS * centred @ centred.T + _SAME_GROUP * (homes[:, None] == homes)
+    closeness[np.eye(len(homes), dtype=bool) | (usage.objects == 0)] = -100
+    by_neighbours = np.exp(closeness - logsumexp(closeness)) @ met
+
+    groups = vocabulary.group_ids()
+    exclusive = np.array([g.pick != "any" for g in vocabulary.attribute_groups.values()], bool)
+    siblings = (groups[:, None] == groups) & exclusive[groups]
+    by_siblings = np.maximum(met @ siblings - 1, 0) / np.maximum(siblings.sum(axis=0) - 1, 1)
+
+    examples = np.minimum(usage.objects[:, None], usage.pairs.sum(axis=0))
+    by_ignorance = np.exp(-examples / _FEW_EXAMPLES)
+
+    doubt = (1 - by_neighbours) * (1 - by_siblings) * (1 - by_ignorance) * (1 - met)
+    table: Floats = (1 - 2 * doubt).T.clip(-0.99, CEILING).astype(np.float32)
+    return table
+
+
+def mask_threshold(feasibility: Floats, true_unseen: CompositionIds) -> float:
+    """`THRESHOLD`, or less if that would mask compositions that val shows to exist."""
+    if not len(true_unseen):
+        return THRESHOLD
+    lowest = np.quantile(true_unseen.feasibility(feasibility), 1 - _VAL_KEPT, method="lower")
+    return min(THRESHOLD, float(lowest) - 0.05)

@@ -1,0 +1,5 @@
+"""Turns any method's trained pathways into the one kind of model folder."""
+
+from composight_training.export.folder import check_destination, export_model
+
+__all__ = ["check_destination", "export_model"]

@@ -1,0 +1,185 @@
+"""Writes a model folder, and chooses on val how the model is deployed."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.numpy import save
+
+from composight.arrays import Floats
+from composight.errors import ConfigError, StorageError
+from composight.folders import staged_folder
+from composight.manifest import ARRAYS, BACKBONE, COMPOSER, MANIFEST, VISUAL, Manifest
+from composight.model import Model, checksum
+from composight_training.backbones import Backbone
+from composight_training.evaluation.operating_point import choose_operating_point
+from composight_training.export.card import CARD, model_card
+from composight_training.export.confidence import fit_ranking, fit_softmax
+from composight_training.export.graphs import export_graph
+from composight_training.export.readout import calibrate_words, word_prompts, word_vectors
+from composight_training.pathways import Pathways
+from composight_training.problem import Problem
+from composight_training.usage import Usage
+from composight_training.worlds import CompositionIds, World
+
+# The lowest threshold that still masks what `applies_to` and users rule out, which has -1.
+_LOOSEST_MASK = -0.999
+_UNDECLARED_MAX_ATTRIBUTES = 3
+_READOUT_SAMPLE = 8000
+
+
+def check_destination(out: Path) -> None:
+    """Refuse now what would otherwise fail, or replace a user's files, after the long work."""
+    if out.exists() and not (out / MANIFEST).is_file() and (out.is_file() or any(out.iterdir())):
+        raise ConfigError(f"{out} exists and is not a model folder; choose another place.")
+    parent = next(folder for folder in out.resolve().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise ConfigError(f"Cannot write {out}: {parent} is not a writable folder.")
+
+
+def export_model(
+    pathways: Pathways,
+    problem: Problem,
+    backbone: Backbone,
+    out: Path,
+    *,
+    method: str,
+    seed: int,
+    notes: Sequence[str] = (),
+) -> Model:
+    if not len(problem.val.truth):
+        notes = (*notes, "No val images calibrated this model, so its probabilities are estimates.")
+    manifest = Manifest(
+        id="",
+        method=method,
+        seed=seed,
+        fingerprint=backbone.recipe.fingerprint,
+        recipe=backbone.recipe,
+        vocabulary=problem.vocabulary,
+        seen=problem.seen,
+        unseen=problem.unseen,
+        max_attributes=_max_attributes(problem),
+        feasibility_threshold=max(
+            -1 if pathways.threshold is None else pathways.threshold, _LOOSEST_MASK
+        ),
+        notes=tuple(notes),
+    )
+    world = World(problem.vocabulary, manifest.max_attributes)
+    sample = world.sample(_READOUT_SAMPLE, np.random.default_rng(0))
+    arrays = _arrays(pathways, problem, backbone, sample)
+    try:
+        with staged_folder(out) as folder:
+            backbone.install(folder / BACKBONE)
+            _export_graphs(pathways, problem, sample, folder)
+            (folder / ARRAYS).write_bytes(save(arrays))
+            if len(problem.val.truth):
+                manifest = _tuned(Model(folder, manifest, arrays, "cpu"), problem, pathways)
+            manifest = _sealed(manifest, folder)
+            (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+            (folder / CARD).write_text(model_card(manifest), encoding="utf-8")
+    except OSError as error:
+        raise StorageError(f"The model cannot be written to {out}: {error.strerror}.") from error
+    return Model.load(out)
+
+
+def _max_attributes(problem: Problem) -> int:
+    """As many as any label has and, without labels, a few; always enough for required groups."""
+    required = sum(group.pick == "one" for group in problem.vocabulary.attribute_groups.values())
+    longest = max((len(each.attributes) for each in problem.dataset.declared), default=0)
+    return max(required, longest, 1 if problem.seen else _UNDECLARED_MAX_ATTRIBUTES)
+
+
+@torch.no_grad()
+def _arrays(
+    pathways: Pathways, problem: Problem, backbone: Backbone, sample: CompositionIds
+) -> dict[str, Floats]:
+    vocabulary, names = problem.vocabulary, problem.dataset.declared
+
+    def compose(ids: CompositionIds) -> Floats:
+        vectors: Floats = pathways.composer(
+            torch.from_numpy(ids.attributes), torch.from_numpy(ids.objects)
+        ).numpy()
+        return vectors
+
+    declared = CompositionIds.of(names, vocabulary)
+    vectors = compose(declared) if pathways.declared is None else pathways.declared
+    rows = {each: row for row, each in enumerate(names)}
+    bare = CompositionIds(
+        np.full((len(vocabulary.objects), 1), -1), np.arange(len(vocabulary.objects))
+    )
+    reference = CompositionIds.join([declared, sample, bare])
+    words = word_vectors(reference, compose(reference), vocabulary)
+    shift = (
+        np.zeros(words.shape[1], np.float32) if pathways.open_shift is None else pathways.open_shift
+    )
+    if labels := [each.composition for each in problem.dataset.split("train")]:
+        prior = Usage.of(labels, vocabulary).optional_odds()[0]
+    else:
+        prior = np.tile(words[: len(vocabulary.attributes)] @ shift, (len(vocabulary.objects), 1))
+    val = problem.val
+    scores = pathways.visual(torch.from_numpy(val.features)).numpy() @ words.T
+    calibration = calibrate_words(scores, val.ids[val.truth], prior, vocabulary)
+    arrays = {
+        "compositions": vectors[[rows[each] for each in (*problem.seen, *problem.unseen)]],
+        "feasibility": np.where(vocabulary.applicable(), pathways.feasibility, -1),
+        "open_shift": shift,
+        "word_vectors": words,
+        "word_scales": calibration.scales,
+        "word_biases": calibration.biases,
+        "pair_biases": calibration.pair_biases,
+        "word_prompts": word_prompts(vocabulary, backbone),
+    }
+    if pathways.graph is not None:
+        arrays["graph"] = pathways.graph
+    return {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
+
+
+def _export_graphs(
+    pathways: Pathways, problem: Problem, sample: CompositionIds, folder: Path
+) -> None:
+    # Noise stands in where there are no images, and the tracer needs sizes above 1.
+    noise = np.random.default_rng(0).standard_normal((2, problem.features.shape[1]), np.float32)
+    export_graph(
+        pathways.visual, folder / VISUAL, features=np.vstack([noise, problem.features[:64]])
+    )
+    attributes = np.pad(sample.attributes[:256], ((2, 0), (0, 1)), constant_values=-1)
+    objects = np.pad(sample.objects[:256], (2, 0))
+    export_graph(pathways.composer, folder / COMPOSER, attributes=attributes, objects=objects)
+
+
+def _tuned(model: Model, problem: Problem, pathways: Pathways) -> Manifest:
+    vectors = model.image_vectors(problem.val.features)
+    point = choose_operating_point(
+        model.joint(vectors),
+        model.compose(problem.dataset.declared),
+        model.compose_ids,
+        problem,
+        model.feasibility,
+        max_attributes=model.manifest.max_attributes,
+        threshold=pathways.threshold,
+        open_joint=model.joint(vectors, open_world=True),
+    )
+    deployed = {
+        "bias": point.bias,
+        "open_bias": point.open_bias,
+        "feasibility_threshold": max(point.feasibility_threshold, _LOOSEST_MASK),
+        "metrics": point.metrics,
+    }
+    model = model.with_manifest(model.manifest.model_copy(update=deployed))
+    calibrated = {
+        "softmax": fit_softmax(model, problem.val, open_world=False),
+        "open_softmax": fit_softmax(model, problem.val, open_world=True),
+        "ranking": fit_ranking(model, problem.val),
+    }
+    return model.manifest.model_copy(update=calibrated)
+
+
+def _sealed(manifest: Manifest, folder: Path) -> Manifest:
+    """With checksums, and an id that changes whenever any answer could."""
+    checksums = {name: checksum(folder / name) for name in (VISUAL, COMPOSER, ARRAYS)}
+    manifest = manifest.model_copy(update={"checksums": checksums})
+    digest = hashlib.sha256(manifest.model_dump_json(exclude={"notes"}).encode()).hexdigest()
+    return manifest.model_copy(update={"id": digest[:12]})
