@@ -15,6 +15,7 @@ from composight_training.usage import membership
 
 # Of each weight's Gaussian prior. A prior fades as labels grow; a fixed decay would not.
 PRIOR_VARIANCES = (0.004, 0.016, 0.064)
+BASE_WEIGHT = 0.6
 _SCORES_AT_ONCE = 1 << 24
 
 
@@ -32,10 +33,11 @@ class _Normalise(nn.Module):
 def fit_heads(
     problem: Problem,
     blocks: Sequence[int],
-    base: tuple[Tensor, Tensor],
+    base: Term | None,
     device: torch.device,
+    variances: Sequence[float] = PRIOR_VARIANCES,
 ) -> Iterator[Term]:
-    """Heads for each of `PRIOR_VARIANCES`, on top of the scores `base[0] @ base[1].T`.
+    """Heads for each of `variances`, on top of the scores of `base`, if there is one.
 
     The softmax runs over the seen compositions, with their frequencies as a fixed offset. So a
     head learns what its word looks like, and not which words happened to meet in training.
@@ -49,12 +51,15 @@ def fit_heads(
     words = torch.from_numpy(membership(train.ids, vocabulary)).to(device)
     truth = torch.from_numpy(train.truth).to(device)
     frequencies = torch.bincount(truth, minlength=len(words)).clamp(min=0.1).log()
-    images, compositions = (part.to(device) for part in base)
+    images, compositions = torch.zeros(len(truth), 1), torch.zeros(len(words), 1)
+    if base:
+        images, compositions = base.vectors(train.features, train.ids)
+    images, compositions = BASE_WEIGHT * images.to(device), compositions.to(device)
     weights = torch.zeros(inputs.shape[1], words.shape[1], device=device)
     step = max(_SCORES_AT_ONCE // len(words), 1)
     chunks = [slice(start, start + step) for start in range(0, len(truth), step)]
 
-    for variance in PRIOR_VARIANCES:
+    for variance in variances:
 
         def terms(variance: float = variance) -> Iterator[Tensor]:
             yield weights.square().sum() / (2 * variance * len(truth))

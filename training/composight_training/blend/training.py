@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from composight_training.backbones import Backbone
-from composight_training.blend.heads import PRIOR_VARIANCES, fit_heads
+from composight_training.blend.heads import BASE_WEIGHT, PRIOR_VARIANCES, fit_heads
 from composight_training.blend.plausibility import mask_threshold, plausibility
 from composight_training.blend.terms import BlendedComposer, BlendedVisual, Term
 from composight_training.blend.text_prior import fit_text_prior
@@ -22,7 +22,7 @@ from composight_training.run import Run
 from composight_training.usage import Usage
 
 # What each term weighs before val has a say, and how far val is expected to move it.
-_WEIGHTS = {"heads": 1.0, "graph": 0.0, "text": 0.6}
+_WEIGHTS = {"heads": 1.0, "graph": 0.0, "text": BASE_WEIGHT}
 _WEIGHT_SPREAD = 0.15
 _OPEN_PRIOR = 0.6
 _MAX_GRAPH_WIDTH = 256
@@ -33,16 +33,13 @@ def train_blend(problem: Problem, backbone: Backbone, config: TrainingConfig, ru
     vocabulary, blocks = problem.vocabulary, backbone.recipe.blocks
     graph = _train_graph(problem, backbone, config, run)
     terms = {"graph": Term(graph.visual, graph.composer, blocks[0])}
-    base = torch.zeros(len(problem.train.truth), 1), torch.zeros(len(problem.seen), 1)
     if backbone.recipe.text:
         terms["text"] = fit_text_prior(
             vocabulary, problem.dataset.declared, backbone, run.on_progress, keep_exact=False
         ).term
-        images, compositions = terms["text"].vectors(problem.train.features, problem.train.ids)
-        base = _WEIGHTS["text"] * images, compositions
 
     trials = []
-    for done, heads in enumerate(fit_heads(problem, blocks, base, run.device), 1):
+    for done, heads in enumerate(fit_heads(problem, blocks, terms.get("text"), run.device), 1):
         trial = {"heads": heads, **terms}
         trials.append((*_weigh(trial, problem.val), trial))
         run.progress("Fitting the word heads", done, len(PRIOR_VARIANCES))

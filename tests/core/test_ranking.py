@@ -1,0 +1,104 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from composight import AddedWord, Customisation, Query, Recognizer
+from composight.errors import QueryError, UnknownWordError
+from tests.shapes import COLOURS, OBJECTS, draw
+
+PICTURES = list(itertools.product(COLOURS, OBJECTS, (False, True)))
+
+
+@pytest.fixture(scope="module")
+def recognizer(tiny_model):
+    return Recognizer.load(tiny_model)
+
+
+@pytest.fixture(scope="module")
+def vectors(recognizer):
+    encoder = recognizer.model.encoder
+    pixels = np.stack([encoder.prepare(draw(*picture, seed=60)) for picture in PICTURES])
+    return recognizer.model.image_vectors(encoder.encode(pixels))
+
+
+def best(plan, vectors, k):
+    return {PICTURES[i] for i in np.argsort(-(vectors @ plan.vector))[:k]}
+
+
+@pytest.mark.parametrize(
+    ("text", "origin", "wanted"),
+    [
+        ("small green circle", "seen", lambda *p: p == ("green", "circle", True)),
+        ("red cross", "unseen", lambda colour, shape, _: (colour, shape) == ("red", "cross")),
+        ("small bar", "new", lambda _, shape, small: shape == "bar" and small),
+        ("green", None, lambda colour, *_: colour == "green"),
+        ("crosses not small", "new", lambda _, shape, small: shape == "cross" and not small),
+        ("green -circle", None, lambda colour, shape, _: colour == "green" and shape != "circle"),
+    ],
+)
+def test_the_matching_images_rank_first(recognizer, vectors, text, origin, wanted):
+    matches = {picture for picture in PICTURES if wanted(*picture)}
+    plan = recognizer.plan(recognizer.parser.parse(text))
+
+    assert plan.origin == origin
+    assert best(plan, vectors, len(matches)) == matches
+    products = np.sort(vectors @ plan.vector)
+    scores = plan.probability(products)
+    assert np.all(np.diff(scores) >= 0)
+    assert 0 <= scores[0] < 0.05
+    assert 0.5 < scores[-1] <= 1
+
+
+def test_a_hit_is_explained_word_by_word(recognizer, vectors):
+    plan = recognizer.plan(Query(("red",), "circle", excluded=("small",)))
+
+    parts = plan.explain(vectors[PICTURES.index(("green", "circle", True))])
+
+    assert [(p.name, p.excluded, p.probability > 0.5) for p in parts] == [
+        ("red", False, False),
+        ("circle", False, True),
+        ("small", True, True),
+    ]
+
+
+def test_like_finds_the_image_itself_or_its_twin_in_another_colour(recognizer, vectors):
+    picture = ("red", "circle", True)
+    like = vectors[PICTURES.index(picture)]
+
+    assert best(recognizer.plan(Query(), like), vectors, 1) == {picture}
+    assert best(recognizer.plan(Query(("green",)), like), vectors, 1) == {("green", "circle", True)}
+
+
+def test_an_unknown_word_moves_scores_one_way_and_its_exclusion_the_other(recognizer, vectors):
+    plain, wanted, unwanted = (
+        vectors @ recognizer.plan(Query(object="bar", **words)).vector
+        for words in ({}, {"other_words": ("dotted",)}, {"excluded": ("dotted",)})
+    )
+
+    assert np.ptp(wanted - plain) > 0.01
+    np.testing.assert_allclose(wanted - plain, plain - unwanted, atol=1e-3)
+
+
+def test_an_added_word_is_searched_as_a_known_one(recognizer, vectors):
+    wider = recognizer.customised(Customisation(words=(AddedWord("star", "object"),)))
+
+    plan = wider.plan(wider.parser.parse("red stars"))
+
+    assert (plan.query, plan.origin) == (Query(("red",), "star"), "new")
+    assert {colour for colour, *_ in best(plan, vectors, 3)} == {"red"}
+
+
+def test_without_a_text_tower_unknown_words_are_reported(other_backbone_model):
+    recognizer = Recognizer.load(other_backbone_model)
+
+    assert recognizer.plan(recognizer.parser.parse("dotted bar")).ignored == ("dotted",)
+    with pytest.raises(QueryError, match=r"cirlce.*nearest are: circle"):
+        recognizer.plan(Query(other_words=("cirlce",)))
+
+
+def test_a_query_needs_something_to_ask_for(recognizer):
+    with pytest.raises(QueryError, match="asks for nothing"):
+        recognizer.plan(Query())
+    with pytest.raises(UnknownWordError, match="nearest are: green"):
+        recognizer.plan(Query(("gren",)))
