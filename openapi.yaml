@@ -56,7 +56,7 @@ paths:
         schema:
           type: boolean
           description: Give each hit its `parts`.
-          default: true
+          default: false
           title: Explain
         description: Give each hit its `parts`.
       - name: facets
@@ -199,7 +199,7 @@ paths:
         schema:
           type: boolean
           description: Give each hit its `parts`.
-          default: true
+          default: false
           title: Explain
         description: Give each hit its `parts`.
       - name: facets
@@ -2151,7 +2151,7 @@ components:
           type: boolean
           title: Explain
           description: Give each hit its `parts`.
-          default: true
+          default: false
         facets:
           type: boolean
           title: Facets

@@ -2,15 +2,14 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
-from composight.errors import ComposightError
 from composight_cli.commands import doctor, gallery, serve, storage, tag, training
 from composight_cli.terminal import tell
 
-_TRAIN_EXTRA = {"jinja2", "matplotlib", "onnx", "timm", "torch", "torchvision", "transformers"}
+_TRAIN_EXTRA = {"jinja2", "onnx", "onnxscript", "timm", "torch", "torchvision", "transformers"}
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Use a model": (serve.serve, tag.tag, gallery.index, gallery.search),
     "Make a model": (training.init, training.train, training.evaluate, training.audit),
@@ -50,16 +49,21 @@ def _composight(
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="composight")
-    except ComposightError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-    except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _TRAIN_EXTRA:
+    except Exception as error:
+        if (message := _explain(error)) is None:
             raise
-        _fail(f"This needs the train extra ({error}). Run: pip install 'composight[train]'")
+        tell(f"Error: {message}")
+        sys.exit(1)
 
 
-def _fail(message: str) -> NoReturn:
-    tell(f"Error: {message}")
-    sys.exit(1)
+def _explain(error: Exception) -> str | None:
+    """None for a fault of our own, whose traceback is worth having."""
+    from composight.errors import ComposightError  # The core loads numpy; --help need not wait.
+
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, ComposightError | OSError):
+        return str(error)
+    if isinstance(error, ModuleNotFoundError) and str(error.name).split(".")[0] in _TRAIN_EXTRA:
+        return f"This needs the train extra ({error}). Run: pip install 'composight[train]'"
+    return None

@@ -1,6 +1,8 @@
 """Runs the service on uvicorn."""
 
 import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import structlog
 import uvicorn
@@ -11,22 +13,24 @@ from composight_service.service import Service
 from composight_service.settings import Settings
 
 
-def bind(settings: Settings) -> socket.socket:
+@contextmanager
+def bind(settings: Settings) -> Iterator[socket.socket]:
     """Take the port before the model is made or loaded, which can take minutes."""
     settings.check_exposure()
-    try:
-        family, kind, protocol, _, address = socket.getaddrinfo(
-            settings.host, settings.port, type=socket.SOCK_STREAM
-        )[0]
-        listener = socket.socket(family, kind, protocol)
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind(address)
-    except (OSError, UnicodeError) as error:
-        raise ConfigError(
-            f"Cannot listen on {settings.host}, port {settings.port}: {error}. "
-            "Choose another --host or --port."
-        ) from error
-    return listener
+    with ExitStack() as stack:
+        try:
+            family, kind, protocol, _, address = socket.getaddrinfo(
+                settings.host, settings.port, type=socket.SOCK_STREAM
+            )[0]
+            listener = stack.enter_context(socket.socket(family, kind, protocol))
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind(address)
+        except (OSError, UnicodeError) as error:
+            raise ConfigError(
+                f"Cannot listen on {settings.host}, port {settings.port}: {error}. "
+                "Choose another --host or --port."
+            ) from error
+        yield listener
 
 
 def serve(service: Service, listener: socket.socket) -> None:

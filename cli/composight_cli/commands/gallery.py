@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from composight.errors import InvalidInputError, NotFoundError
 from composight_cli.options import DataOption, DeviceOption, JsonOption, ModelOption
 from composight_cli.terminal import printable, progress, show_rows, tell
 
@@ -17,6 +16,7 @@ def index(
     device: DeviceOption = "auto",
 ) -> None:
     """Bring the gallery up to date with a folder of photos."""
+    from composight.errors import NotFoundError
     from composight_cli.opening import open_gallery
     from composight_service.settings import Settings
 
@@ -101,7 +101,7 @@ def switch(
     from composight_service.settings import Settings
 
     if (model is not None) == back:
-        raise InvalidInputError("Give either a model or --back.")
+        raise typer.BadParameter("Give either a model or --back.")
     settings = Settings.read(data=data, device=device).model_copy(update={"model": None})
     require_gallery(settings)
     with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:

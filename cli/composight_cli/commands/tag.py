@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from composight.errors import InvalidInputError
 from composight_cli.options import (
     DataOption,
     DeviceOption,
@@ -30,6 +29,7 @@ def tag(
     device: DeviceOption = "auto",
 ) -> None:
     """Say what each image shows. Nothing is added to the gallery."""
+    from composight.errors import InvalidInputError
     from composight_cli.opening import open_recognizer
     from composight_cli.tagging import find_images, tag_images, tag_writer
     from composight_service.settings import Settings

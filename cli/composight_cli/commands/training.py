@@ -49,9 +49,8 @@ def init(
     device: DeviceOption = "auto",
 ) -> None:
     """Make a model from words alone, with no labelled photos."""
-    from composight_training.zero_shot import init_model
-
     from composight_training.backbones import DEFAULT_BACKBONE
+    from composight_training.zero_shot import init_model
 
     with progress() as on_progress:
         model = init_model(
@@ -151,16 +150,23 @@ def audit(
         Path | None,
         typer.Option(help="A model to judge by.", show_default="learned from the data set"),
     ] = None,
+    backbone: BackboneOption = None,
     limit: Annotated[int, typer.Option(min=1, help="The most labels to list.")] = 50,
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
     """List the labels that their photos most contradict."""
     from composight_training.audit import audit as find_suspects
+    from composight_training.backbones import DEFAULT_BACKBONE
 
     with progress() as on_progress:
         suspects = find_suspects(
-            dataset, model=model, limit=limit, device=device, on_progress=on_progress
+            dataset,
+            model=model,
+            backbone=backbone or DEFAULT_BACKBONE,
+            limit=limit,
+            device=device,
+            on_progress=on_progress,
         )
     rows = [
         {

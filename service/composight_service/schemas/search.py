@@ -39,7 +39,7 @@ class SearchOptions(Body):
     offset: int = Field(0, ge=0, lt=index.MAX_DEPTH)
     min_score: float | None = None
     """Leave out hits whose `score` is lower."""
-    explain: bool = True
+    explain: bool = False
     """Give each hit its `parts`."""
     facets: bool = False
     """Count the words predicted for the best 100 matches."""

@@ -1,0 +1,37 @@
+"""The main job on real photos: train, serve, recognise, search, and save a composition."""
+
+import shutil
+
+from composight_training.datasets import read_dataset
+from tests.needs import shared_data
+from tests.servers import Server
+
+
+def test_a_model_trained_on_fruit_finds_a_composition_it_never_saw(run, tmp_path):
+    fruit = shared_data("fruit")
+    run("train", fruit, "--out", "model", "--backbone", "timm/resnet18.a1_in1k")
+    samples = {each.image.name: each for each in read_dataset(fruit).split("test")}
+    (tmp_path / "photos").mkdir()
+    for sample in samples.values():
+        shutil.copy(sample.image, tmp_path / "photos")
+
+    with Server(tmp_path / "data", tmp_path / "model", folder=tmp_path / "photos") as server:
+        client = server.client
+        assert server.wait_for_indexing()["done"] == len(samples)
+
+        found = client.get("/v1/search", params={"q": "spoiled banana"}).json()
+        assert found["query"]["origin"] == "unseen"
+        assert [samples[hit["id"]].composition.object for hit in found["results"]] == ["banana"] * 5
+
+        def recognize(**parameters):
+            image = samples[found["results"][0]["id"]].image.read_bytes()
+            answer = client.post("/v1/recognize", params=parameters, files={"image": image})
+            return answer.json()["predictions"]
+
+        assert recognize()[0]["object"] == "banana"
+        assert recognize(open_world=True)[0]["object"] == "banana"
+
+        assert "banana" not in [each["label"] for each in recognize(top_k=100)]
+        saved = client.post("/v1/compositions", json={"attributes": [], "object": "banana"})
+        assert (saved.status_code, saved.json()["origin"]) == (201, "new")
+        assert "banana" in [each["label"] for each in recognize(top_k=100)]

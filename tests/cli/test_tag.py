@@ -1,0 +1,44 @@
+import csv
+import json
+import os
+from pathlib import Path
+
+from composight.recognizer import Recognizer
+
+
+def test_tag_prints_the_best_composition_of_each_image(run, photos, tiny_model):
+    recognizer = Recognizer.load(tiny_model)
+    lines = [
+        line.split("\t") for line in run("tag", photos, "--model", tiny_model).out.splitlines()
+    ]
+    assert [Path(path).name for path, *_ in lines] == ["a.png", "b.png", "c.png"]
+    assert all(recognizer.recognize(path).predictions[0].label == label for path, label, _ in lines)
+    assert not Path("composight-data").exists()
+
+
+def test_a_csv_has_a_row_for_every_file_and_no_formula(run, photos, tiny_model):
+    names = ["=cmd.png", os.fsdecode(b"\xff.png")]
+    for name in names:
+        Path(name).write_bytes((photos / "a.png").read_bytes())
+    result = run("tag", *names, "missing.png", "--model", tiny_model, "--out", "new/tags.csv")
+    assert "Skipped missing.png" in result.err
+    with Path("new/tags.csv").open(encoding="utf-8", newline="") as file:
+        formula, undecodable, missing = csv.DictReader(file)
+    assert formula["image"] == "'=cmd.png"
+    assert formula["label"] == " ".join([*formula["attributes"].split(";"), formula["object"]])
+    assert undecodable["label"] == formula["label"]
+    assert (missing["label"], bool(missing["error"])) == ("", True)
+
+
+def test_json_lines_hold_the_whole_answer_of_the_gallerys_model(run, photos, tiny_model):
+    run("index", photos, "--model", tiny_model)
+    run("tag", photos / "a.png", "--open-world", "--top-k", 2, "--out", "tags.jsonl")
+    answer = json.loads(Path("tags.jsonl").read_text())
+    assert (answer["open_world"], len(answer["predictions"])) == (True, 2)
+
+
+def test_a_failed_run_keeps_the_earlier_file(run, photos, tiny_model):
+    Path("tags.csv").write_text("earlier")
+    assert "No image" in run("tag", "x.png", "--model", tiny_model, "--out", "tags.csv", code=1).err
+    assert Path("tags.csv").read_text() == "earlier"
+    assert ".csv or .jsonl" in run("tag", photos, "--out", "tags.txt", code=1).err

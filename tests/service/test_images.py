@@ -1,0 +1,103 @@
+import json
+from urllib.parse import quote
+
+import pytest
+
+from composight.images import MAX_BYTES
+from tests.service.answers import body, hit_ids, problem
+
+
+def test_an_image_is_added_replaced_and_removed(start, samples):
+    client = start()
+    first, second = (each.image.read_bytes() for each in list(samples.values())[:2])
+    form = {"metadata": json.dumps({"price": 40}), "shop": "north"}
+    added = body(client.put("/v1/images/bags/1.png", files={"image": first}, data=form), 201)
+    assert added["metadata"] == {"price": 40, "shop": "north"}
+    assert body(client.get("/v1/images/bags/1.png")) == added
+    assert hit_ids(client.get("/v1/search?q=red")) == ["bags/1.png"]
+
+    unchanged = {"if-none-match": client.get(added["thumbnail_url"]).headers["etag"]}
+    assert client.get(added["thumbnail_url"], headers=unchanged).status_code == 304
+    replaced = body(client.put("/v1/images/bags/1.png", content=second))
+    assert replaced["metadata"] == added["metadata"]
+    assert client.get(added["thumbnail_url"], headers=unchanged).status_code == 200
+    assert client.get(added["url"]).content == second
+
+    assert problem(client.put("/v1/images/bags/1.png", content=second[:60]), 422)
+    assert client.get(added["url"]).content == second
+
+    assert client.delete("/v1/images/bags/1.png").status_code == 204
+    assert hit_ids(client.get("/v1/search?q=red")) == []
+    for route in ("images", "files", "thumbnails"):
+        assert "bags/1.png" in problem(client.get(f"/v1/{route}/bags/1.png"), 404)
+
+
+def test_any_id_comes_back_through_its_own_url(start, photo, tmp_path):
+    client = start()
+    ids = ["包/ü 1.png", "../../escaped.png", "/a//b/", "a?b#c%41+", "<b>x</b>", "=1+1", "a\\b"]
+    for id in ids:
+        image = body(client.put(f"/v1/images/{quote(id, safe='')}", content=photo), 201)
+        assert image["id"] == id
+        assert client.get(image["url"]).content == photo
+    assert not list(tmp_path.parent.rglob("escaped.png"))
+    listed, after = [], {}
+    while after is not None:
+        page = body(client.get("/v1/images", params={"limit": 3, **after}))
+        listed += [image["id"] for image in page["images"]]
+        after = page["next"] and {"after": page["next"]}
+    assert sorted(listed) == sorted(ids)
+
+
+@pytest.mark.parametrize("id", ["", "%FF", "a%0A", "a%00b", "é" * 600])
+def test_an_unfit_id_is_refused(client, photo, id):
+    assert "id" in problem(client.put(f"/v1/images/{id}", content=photo), 422)
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    ["[1]", "{", '{"a": NaN}', json.dumps({"a": "x" * 17_000}), "[" * 5000],
+    ids=["list", "cut", "nan", "long", "deep"],
+)
+def test_unfit_metadata_is_refused(client, photo, metadata):
+    answer = client.put("/v1/images/a", files={"image": photo}, data={"metadata": metadata})
+    assert "metadata" in problem(answer, 422).lower()
+
+
+def test_a_bad_image_fails_alone_in_a_batch(start, photo):
+    client = start()
+    files = [(f"shop/{i}.png", photo) for i in range(10)]
+    files[3:3] = [("page.jpg", b"<html>"), ("huge.png", photo + bytes(MAX_BYTES))]
+    results = body(client.post("/v1/images", files=[("image", each) for each in files]))["results"]
+    assert [each["id"] for each in results] == [name for name, _ in files]
+    failed = {each["id"]: each["error"]["status"] for each in results if each["status"] == "failed"}
+    assert failed == {"page.jpg": 415, "huge.png": 413}
+    assert body(client.get("/v1/model"))["gallery_size"] == 10
+
+
+def test_a_batch_has_a_limit(client, photo):
+    assert "256" in problem(client.post("/v1/images", files=[("image", photo)] * 257), 422)
+
+
+def test_a_full_disk_is_a_clear_error(start, photo, monkeypatch):
+    def no_room(_):
+        raise OSError(28, "No space left on device")
+
+    client = start()
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", no_room)
+        assert "disk" in problem(client.put("/v1/images/a", content=photo), 507)
+    assert body(client.get("/v1/images"))["images"] == []
+    body(client.put("/v1/images/a", content=photo), 201)
+
+
+def test_serve_reports_each_file_of_its_folder_that_it_skipped(start, photo, tmp_path):
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    (folder / "good.png").write_bytes(photo)
+    (folder / "bad.png").write_bytes(photo[:60])
+    client = start(folder=folder)
+    client.service.indexing.wait(60)
+    status = body(client.get("/v1/model"))
+    assert status["gallery_size"] == 1
+    assert (status["indexing"]["state"], status["indexing"]["done"]) == ("done", 2)
+    assert [each["id"] for each in status["indexing"]["failures"]] == ["bad.png"]
