@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from PIL import Image
@@ -110,7 +110,7 @@ class _TextTower:
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             # Mapped, not loaded: of a quarter of a million rows, a text touches a few.
-            self._table = safe_open(folder / TOKEN_TABLE, "numpy")
+            self._table: Any = safe_open(folder / TOKEN_TABLE, "numpy")
         except Exception as error:  # Both libraries raise a bare Exception.
             raise ModelError(f"The text tower in {folder} is damaged: {error}") from error
         _return_freed_memory()

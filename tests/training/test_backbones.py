@@ -192,6 +192,7 @@ def test_a_bad_image_is_named(resnet, tmp_path):
 def test_the_fingerprint_follows_the_weights_and_settings_not_the_name(siglip, tmp_path):
     folder = tiny_siglip(tmp_path / "elsewhere")
     smaller = Backbone.prepare(folder, size=16).recipe
+    assert smaller.backbone == str(folder)
     assert smaller.model_copy(update={"size": 32}).fingerprint == siglip.recipe.fingerprint
     recipes = [siglip.recipe, smaller, Backbone.prepare(folder, profile="accurate").recipe]
     weights = load_file(folder / "model.safetensors")

@@ -46,7 +46,7 @@ def exported_folder(name: str, profile: str, size: int | None, on_progress: OnPr
         raise ConfigError(f"The input size must be from {MIN_SIZE} to {MAX_SIZE}, not {size}.")
     checkpoint = cache(lambda: find_checkpoint(name))
     # A folder's files can change under its name. A hub name is trusted, so no network is needed.
-    identity = checkpoint().digest if Path(name).is_dir() else name
+    identity = f"{name} {checkpoint().digest}" if Path(name).is_dir() else name
 
     def export(folder: Path) -> None:
         _require_train_extra()

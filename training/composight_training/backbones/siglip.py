@@ -140,7 +140,7 @@ class _ImageFeatures(nn.Module):
 def _quantise_rows(table: torch.Tensor) -> tuple[Any, Any]:
     """int8 rows and a scale for each. In pieces, since the table is most of the model."""
     rows, scales = [], []
-    for piece in table.split(4096):
+    for piece in torch.split(table, 4096):
         scales.append(piece.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127)
         rows.append((piece / scales[-1]).round().to(torch.int8))
     return torch.cat(rows).numpy(), torch.cat(scales).numpy()
