@@ -10,10 +10,10 @@ from tests.servers import Server
 def test_a_model_trained_on_fruit_finds_a_composition_it_never_saw(run, tmp_path):
     fruit = shared_data("fruit")
     run("train", fruit, "--out", "model", "--backbone", "timm/resnet18.a1_in1k")
-    samples = {each.image.name: each for each in read_dataset(fruit).split("test")}
+    samples = {f"{each.row}.jpg": each for each in read_dataset(fruit).split("test")}
     (tmp_path / "photos").mkdir()
-    for sample in samples.values():
-        shutil.copy(sample.image, tmp_path / "photos")
+    for name, sample in samples.items():
+        shutil.copy(sample.image, tmp_path / "photos" / name)
 
     with Server(tmp_path / "data", tmp_path / "model", folder=tmp_path / "photos") as server:
         client = server.client
