@@ -956,6 +956,323 @@ paths:
       - key: []
       - cookie: []
       - {}
+  /v1/labels/{id}:
+    put:
+      tags:
+      - labels
+      summary: Set Label
+      description: Give an image a label of known words, in place of any that it had.
+      operationId: set_label
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewLabel'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Label'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    get:
+      tags:
+      - labels
+      summary: Get Label
+      description: An image's label.
+      operationId: get_label
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Label'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    delete:
+      tags:
+      - labels
+      summary: Delete Label
+      description: Remove an image's label. The image stays.
+      operationId: delete_label
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      responses:
+        '204':
+          description: Successful Response
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/labels:
+    get:
+      tags:
+      - labels
+      summary: List Labels
+      description: One page of the labels.
+      operationId: list_labels
+      parameters:
+      - name: confirmed
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Confirmed
+      - name: reviewed
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Reviewed
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: after
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1024
+          - type: 'null'
+          description: The `next` of the page before.
+          title: After
+        description: The `next` of the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LabelPage'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/label-queue:
+    get:
+      tags:
+      - labels
+      summary: Get Label Queue
+      description: The images without a confirmed label, least certain first, with the model's guesses.
+      operationId: get_label_queue
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Limit
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 5000
+          minimum: 0
+          default: 0
+          title: Offset
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LabelQueue'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/label-defaults:
+    get:
+      tags:
+      - labels
+      summary: Get Label Defaults
+      description: The attributes that more than half of an object's confirmed images have.
+      operationId: get_label_defaults
+      parameters:
+      - name: object
+        in: query
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+          title: Object
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LabelDefaults'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/label-export:
+    get:
+      tags:
+      - labels
+      summary: Export Labels
+      description: 'The confirmed labels as a zipped data set: labels.csv, vocabulary.yaml and the images.'
+      operationId: export_labels
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/zip:
+              schema:
+                type: string
+                format: binary
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/training:
+    get:
+      tags:
+      - training
+      summary: Get Training
+      description: The progress of the training, and how its model compares with the current one.
+      operationId: get_training
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Training'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    post:
+      tags:
+      - training
+      summary: Start Training
+      description: Train in a separate process. The gallery keeps its model until it is told to switch.
+      operationId: start_training
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Training'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    delete:
+      tags:
+      - training
+      summary: Cancel Training
+      description: Stop the training, if one is under way.
+      operationId: cancel_training
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Training'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
   /v1/model:
     get:
       tags:
@@ -1182,6 +1499,30 @@ paths:
       - {}
 components:
   schemas:
+    Accuracy:
+      properties:
+        model:
+          type: string
+          title: Model
+        compositions:
+          type: number
+          title: Compositions
+          description: The share whose object and attributes are all right.
+        objects:
+          type: number
+          title: Objects
+        attributes:
+          type: number
+          title: Attributes
+          description: The F1 score over all attributes.
+      type: object
+      required:
+      - model
+      - compositions
+      - objects
+      - attributes
+      title: Accuracy
+      description: Of a model's best open-world answer for each held-out image, from 0 to 1.
     AddResult:
       properties:
         id:
@@ -1272,6 +1613,41 @@ components:
       - values
       - applies_to
       title: AttributeGroup
+    Comparison:
+      properties:
+        trained_on:
+          type: integer
+          title: Trained On
+        held_out:
+          type: integer
+          title: Held Out
+          description: How many confirmed labels were set aside to compare on.
+        current:
+          $ref: '#/components/schemas/Accuracy'
+          description: The model that was in use when the training began.
+        new:
+          $ref: '#/components/schemas/Accuracy'
+          description: Pass its `model` to POST /v1/model/switch to use it.
+        differences:
+          items:
+            $ref: '#/components/schemas/Difference'
+          type: array
+          title: Differences
+          description: The first 24.
+        notes:
+          items:
+            type: string
+          type: array
+          title: Notes
+      type: object
+      required:
+      - trained_on
+      - held_out
+      - current
+      - new
+      - differences
+      - notes
+      title: Comparison
     Composition:
       properties:
         label:
@@ -1386,6 +1762,32 @@ components:
       - image_index
       title: Devices
       description: 'Where each part really runs: `cpu`, `cuda`, or for the image index `milvus`.'
+    Difference:
+      properties:
+        id:
+          type: string
+          title: Id
+        thumbnail_url:
+          type: string
+          title: Thumbnail Url
+        label:
+          type: string
+          title: Label
+        current:
+          type: string
+          title: Current
+        new:
+          type: string
+          title: New
+      type: object
+      required:
+      - id
+      - thumbnail_url
+      - label
+      - current
+      - new
+      title: Difference
+      description: A held-out image that the two models answer differently.
     Facets:
       properties:
         images:
@@ -1490,6 +1892,25 @@ components:
       type: object
       title: Filter
       description: Keeps images by the words predicted for them, and by their metadata.
+    Guess:
+      properties:
+        label:
+          type: string
+          title: Label
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          type: string
+          title: Object
+      type: object
+      required:
+      - label
+      - attributes
+      - object
+      title: Guess
     Health:
       properties:
         status:
@@ -1705,6 +2126,138 @@ components:
       - fingerprint
       - activated
       title: KeptModel
+    Label:
+      properties:
+        id:
+          type: string
+          title: Id
+          description: The image's.
+        thumbnail_url:
+          type: string
+          title: Thumbnail Url
+        label:
+          type: string
+          title: Label
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          type: string
+          title: Object
+        confirmed:
+          type: boolean
+          title: Confirmed
+        reviewed:
+          type: boolean
+          title: Reviewed
+        updated:
+          type: string
+          format: date-time
+          title: Updated
+      type: object
+      required:
+      - id
+      - thumbnail_url
+      - label
+      - attributes
+      - object
+      - confirmed
+      - reviewed
+      - updated
+      title: Label
+    LabelCounts:
+      properties:
+        images:
+          type: integer
+          title: Images
+        labelled:
+          type: integer
+          title: Labelled
+        confirmed:
+          type: integer
+          title: Confirmed
+        reviewed:
+          type: integer
+          title: Reviewed
+      type: object
+      required:
+      - images
+      - labelled
+      - confirmed
+      - reviewed
+      title: LabelCounts
+      description: Over the whole gallery.
+    LabelDefaults:
+      properties:
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+          description: Commonest first.
+      type: object
+      required:
+      - attributes
+      title: LabelDefaults
+    LabelPage:
+      properties:
+        labels:
+          items:
+            $ref: '#/components/schemas/Label'
+          type: array
+          title: Labels
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next
+          description: Pass it as `after` for the next page; null on the last.
+        counts:
+          $ref: '#/components/schemas/LabelCounts'
+      type: object
+      required:
+      - labels
+      - next
+      - counts
+      title: LabelPage
+    LabelQueue:
+      properties:
+        tasks:
+          items:
+            $ref: '#/components/schemas/LabelTask'
+          type: array
+          title: Tasks
+        counts:
+          $ref: '#/components/schemas/LabelCounts'
+      type: object
+      required:
+      - tasks
+      - counts
+      title: LabelQueue
+    LabelTask:
+      properties:
+        image:
+          $ref: '#/components/schemas/Image'
+        guess:
+          $ref: '#/components/schemas/Guess'
+        certainty:
+          type: number
+          title: Certainty
+          description: The probability that the model has the object and all its attributes right.
+        label:
+          anyOf:
+          - $ref: '#/components/schemas/Label'
+          - type: 'null'
+          description: One that nobody has confirmed yet.
+      type: object
+      required:
+      - image
+      - guess
+      - certainty
+      - label
+      title: LabelTask
     ModelChoice:
       properties:
         model:
@@ -1807,12 +2360,42 @@ components:
             type: string
           type: array
           title: Offered
-          description: The names of the model folders in COMPOSIGHT_MODELS_FOLDER.
+          description: The model folders in COMPOSIGHT_MODELS_FOLDER, and the id of the latest model trained.
       type: object
       required:
       - kept
       - offered
       title: Models
+    NewLabel:
+      properties:
+        attributes:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Attributes
+        object:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Object
+        confirmed:
+          type: boolean
+          title: Confirmed
+          description: Whether a person chose it. Only confirmed labels train.
+          default: true
+        reviewed:
+          type: boolean
+          title: Reviewed
+          description: Whether it was checked a second time, which also confirms it.
+          default: false
+      additionalProperties: false
+      type: object
+      required:
+      - object
+      title: NewLabel
     NewRule:
       properties:
         attribute:
@@ -2277,6 +2860,69 @@ components:
       - total
       - error
       title: TaskStatus
+    Training:
+      properties:
+        available:
+          type: boolean
+          title: Available
+          description: Whether the server has the `train` extra.
+        confirmed:
+          type: integer
+          title: Confirmed
+        min_labels:
+          type: integer
+          title: Min Labels
+          description: The fewest confirmed labels that training takes.
+        task:
+          anyOf:
+          - $ref: '#/components/schemas/TrainingTask'
+          - type: 'null'
+          description: The latest training that this server was asked for.
+        comparison:
+          anyOf:
+          - $ref: '#/components/schemas/Comparison'
+          - type: 'null'
+          description: From the latest training that finished.
+      type: object
+      required:
+      - available
+      - confirmed
+      - min_labels
+      - task
+      - comparison
+      title: Training
+    TrainingTask:
+      properties:
+        state:
+          type: string
+          enum:
+          - running
+          - done
+          - failed
+          - cancelled
+          title: State
+        stage:
+          type: string
+          title: Stage
+        done:
+          type: integer
+          title: Done
+        total:
+          type: integer
+          title: Total
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+      type: object
+      required:
+      - state
+      - stage
+      - done
+      - total
+      - error
+      title: TrainingTask
     Vocabulary:
       properties:
         model:

@@ -17,6 +17,7 @@ from composight_service.metrics import Metrics
 from composight_service.settings import Settings
 from composight_service.shared import SharedState
 from composight_service.tasks import Task
+from composight_service.training.trainer import Trainer
 
 _log = structlog.get_logger()
 
@@ -50,6 +51,7 @@ class Service:
             self.gallery.close()
             raise
         self.inference = InferenceQueue(settings, self.metrics, device)
+        self.trainer = Trainer(self.gallery, settings)
         self.switching: Task | None = None
         self.indexed: SyncReport | None = None
         self.indexing: Task | None = None
@@ -60,6 +62,7 @@ class Service:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.trainer.cancel()
         for task in filter(None, (self.indexing, self.switching)):
             task.stopping.set()
             task.wait(self.settings.drain_timeout)
@@ -70,7 +73,7 @@ class Service:
         """The model folders that a client may name. No path is ever built from its text."""
         folder = self.settings.models_folder
         found = sorted(folder.glob(f"*/{MANIFEST}")) if folder else []
-        return {path.parent.name: path.parent for path in found}
+        return {path.parent.name: path.parent for path in found} | self.trainer.offered()
 
     def switch(self, model: Path | str | None) -> Task:
         """Start a switch to a model folder, to a kept model by its id, or (None) back."""

@@ -1,13 +1,27 @@
 """The routes. A function's name is its operation id, and its docstring its description."""
 
-from composight_service.routes import health, images, model, recognition, search, session, words
+from composight_service.routes import (
+    health,
+    images,
+    labels,
+    model,
+    page,
+    recognition,
+    search,
+    session,
+    training,
+    words,
+)
 
 ROUTERS = (
     search.router,
     recognition.router,
     images.router,
     words.router,
+    labels.router,
+    training.router,
     model.router,
     session.router,
     health.router,
+    page.router,
 )

@@ -71,7 +71,7 @@ class Models(Answer):
     kept: list[KeptModel]
     """The active one first, then the one before it, and so on."""
     offered: list[str]
-    """The names of the model folders in COMPOSIGHT_MODELS_FOLDER."""
+    """The model folders in COMPOSIGHT_MODELS_FOLDER, and the id of the latest model trained."""
 
 
 class ModelChoice(Body):

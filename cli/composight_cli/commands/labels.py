@@ -1,0 +1,56 @@
+"""Commands on a gallery's labels: `export-labels` and `retrain`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from composight_cli.options import DataOption, DeviceOption, JsonOption
+from composight_cli.terminal import printable, progress, show_rows, tell
+
+
+def export_labels(
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")], data: DataOption = None
+) -> None:
+    """Write the gallery's confirmed labels, with their images, as a data set."""
+    from composight_cli.opening import open_gallery, require_gallery
+    from composight_service.settings import Settings
+
+    settings = Settings.read(data=data).model_copy(update={"model": None})
+    require_gallery(settings)
+    with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
+        export = gallery.labels.export(folder, on_progress=on_progress)
+    for failure in export.left_out:
+        tell(printable(f"Left out {failure.id}: {failure.message}"))
+    print(printable(f"Wrote {export.images} labels to {folder}."))
+
+
+def retrain(
+    data: DataOption = None, device: DeviceOption = "auto", as_json: JsonOption = False
+) -> None:
+    """Train a model on the gallery's confirmed labels, and compare it with the current one."""
+    from composight_cli.opening import open_gallery, require_gallery
+    from composight_service.settings import Settings
+    from composight_service.training.examples import gather
+    from composight_service.training.trainer import Trainer
+
+    settings = Settings.read(data=data, device=device).model_copy(update={"model": None})
+    require_gallery(settings)
+    with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
+        trainer = Trainer(gallery, settings)
+        comparison = trainer.train(gather(gallery), on_progress)
+    for note in comparison.notes:
+        tell(note)
+    tell(f"Trained on {comparison.trained_on} labels, and compared on {comparison.held_out} more.")
+    if as_json:
+        print(comparison.model_dump_json())
+    else:
+        rows = [("", "MODEL", "COMPOSITIONS", "OBJECTS", "ATTRIBUTES")]
+        for name, each in (("current", comparison.current), ("new", comparison.new)):
+            whole, objects, attributes = each.compositions, each.objects, each.attributes
+            rows.append((name, each.model, f"{whole:.0%}", f"{objects:.0%}", f"{attributes:.0%}"))
+        show_rows(rows)
+    folder = trainer.offered()[comparison.new.model]
+    command = ["composight", "switch", str(folder), "--data", str(settings.data)]
+    tell(f"To use the new model: {shlex.join(command)}")

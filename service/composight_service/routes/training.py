@@ -1,0 +1,37 @@
+"""Training a new model from the gallery's confirmed labels."""
+
+from fastapi import APIRouter
+
+from composight_service.schemas.training import Training
+from composight_service.service import Running
+from composight_service.training.examples import MIN_LABELS, can_train
+
+router = APIRouter(tags=["training"])
+
+
+@router.get("/v1/training")
+def get_training(service: Running) -> Training:
+    """The progress of the training, and how its model compares with the current one."""
+    # Read first: a task that is reported as done must not come with the comparison before it.
+    task = service.trainer.status()
+    return Training(
+        available=can_train(),
+        confirmed=service.gallery.labels.counts().confirmed,
+        min_labels=MIN_LABELS,
+        task=task,
+        comparison=service.trainer.comparison(),
+    )
+
+
+@router.post("/v1/training", status_code=202)
+def start_training(service: Running) -> Training:
+    """Train in a separate process. The gallery keeps its model until it is told to switch."""
+    service.trainer.start()
+    return get_training(service)
+
+
+@router.delete("/v1/training")
+def cancel_training(service: Running) -> Training:
+    """Stop the training, if one is under way."""
+    service.trainer.cancel()
+    return get_training(service)

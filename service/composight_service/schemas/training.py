@@ -1,0 +1,59 @@
+"""Training from the gallery's labels, and how the new model compares with the current one."""
+
+from typing import Literal
+
+from composight_service.schemas.base import Answer
+
+
+class Accuracy(Answer):
+    """Of a model's best open-world answer for each held-out image, from 0 to 1."""
+
+    model: str
+    compositions: float
+    """The share whose object and attributes are all right."""
+    objects: float
+    attributes: float
+    """The F1 score over all attributes."""
+
+
+class Difference(Answer):
+    """A held-out image that the two models answer differently."""
+
+    id: str
+    thumbnail_url: str
+    label: str
+    current: str
+    new: str
+
+
+class Comparison(Answer):
+    trained_on: int
+    held_out: int
+    """How many confirmed labels were set aside to compare on."""
+    current: Accuracy
+    """The model that was in use when the training began."""
+    new: Accuracy
+    """Pass its `model` to POST /v1/model/switch to use it."""
+    differences: list[Difference]
+    """The first 24."""
+    notes: list[str]
+
+
+class TrainingTask(Answer):
+    state: Literal["running", "done", "failed", "cancelled"]
+    stage: str
+    done: int
+    total: int
+    error: str | None
+
+
+class Training(Answer):
+    available: bool
+    """Whether the server has the `train` extra."""
+    confirmed: int
+    min_labels: int
+    """The fewest confirmed labels that training takes."""
+    task: TrainingTask | None
+    """The latest training that this server was asked for."""
+    comparison: Comparison | None
+    """From the latest training that finished."""

@@ -1,0 +1,1 @@
+"""A gallery's next model, from its confirmed labels and stored features."""

@@ -1,0 +1,98 @@
+"""Trains a gallery's next model from its stored features, as a process that the service starts.
+
+`python -m composight_training.retraining FOLDER` reads `job.json`, `vocabulary.yaml` and
+`features.npy` there and writes `model`. Each line that it prints is JSON: progress, or an error.
+"""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from composight.arrays import Floats
+from composight.composition import Composition
+from composight.errors import ComposightError
+from composight.manifest import read_manifest
+from composight_training.backbones import Backbone
+from composight_training.blend import train_blend
+from composight_training.config import TrainingConfig
+from composight_training.datasets import Dataset, Sample
+from composight_training.datasets.splitting import hold_out
+from composight_training.datasets.words import fit_vocabulary
+from composight_training.export import export_model
+from composight_training.problem import Problem
+from composight_training.run import Run, torch_device
+
+# With fewer, a val split would take labels from training and tune the model to its own noise.
+_LABELS_FOR_VAL = 200
+
+
+def retrain(
+    current: Path, words: Path, labels: Sequence[Composition], features: Floats, out: Path, run: Run
+) -> None:
+    """The new model keeps the backbone, the words and the world of the `current` one."""
+    manifest = read_manifest(current)
+    backbone = Backbone.from_model(current, "cpu")
+    dataset = _dataset(words, labels, (*manifest.seen, *manifest.unseen))
+    problem, config = Problem(dataset, features), TrainingConfig()
+    pathways = train_blend(problem, backbone, config, run)
+    run.progress("Exporting the model", 0, 1)
+    export_model(
+        pathways,
+        problem,
+        backbone,
+        out,
+        method=config.method,
+        seed=config.seed,
+        notes=(*dataset.notes, *run.notes),
+        # A closed world of the few labelled compositions could name nothing else.
+        open_world=manifest.open_world or not (manifest.seen or manifest.unseen),
+    )
+
+
+def _dataset(words: Path, labels: Sequence[Composition], kept: Sequence[Composition]) -> Dataset:
+    vocabulary, notes = fit_vocabulary(words, {*labels, *kept})
+    named = {
+        each: vocabulary.composition(each.attributes, each.object) for each in (*kept, *labels)
+    }
+    samples = [Sample(Path(str(row)), named[each], "train", row) for row, each in enumerate(labels)]
+    if len(samples) >= _LABELS_FOR_VAL:
+        samples = hold_out(samples, ["val"], seed=0)
+    dataset = Dataset(Path(), (), vocabulary, tuple(named.values()), frozenset(), tuple(notes))
+    return dataset.with_samples(tuple(samples))
+
+
+def _report(**fields: object) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def _follow_parent() -> None:
+    """The parent holds standard input open, so even its SIGKILL leaves no training behind."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def _main(folder: Path) -> None:
+    job = json.loads((folder / "job.json").read_bytes())
+    labels = [Composition(tuple(attributes), name) for attributes, name in job["labels"]]
+    try:
+        run = Run(
+            torch_device(job["device"]),
+            on_progress=lambda stage, done, total: _report(stage=stage, done=done, total=total),
+        )
+        features = np.load(folder / "features.npy")
+        retrain(
+            Path(job["model"]), folder / "vocabulary.yaml", labels, features, folder / "model", run
+        )
+    except ComposightError as error:
+        _report(error=str(error))
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    _main(Path(sys.argv[1]))
