@@ -25,7 +25,9 @@ from tests.servers import Process, free_port, wait_until
 class Postgres(Process):
     def __init__(self):
         super().__init__()
-        found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+        found = shutil.which("initdb") or max(
+            Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
+        )
         self._programs = Path(found or missing("PostgreSQL is not installed")).resolve().parent
         self._data = Path(self._folder.name) / "data"
         self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.

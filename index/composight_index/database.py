@@ -16,6 +16,8 @@ from composight.errors import FormatVersionError, UnavailableError
 from composight_index import schema
 from composight_index.dialects import WRITE_PATIENCE, Dialect
 
+AnyRow = Row[*tuple[Any, ...]]
+
 _STATE = select(schema.state)
 
 
@@ -87,7 +89,7 @@ class Database:
         """Whether the mark is in this database's own history."""
         return mark == Mark() or self.mark_at(mark.sequence) == mark
 
-    def rows(self, statement: Executable, **parameters: Any) -> list[Row[Any]]:
+    def rows(self, statement: Executable, **parameters: Any) -> list[AnyRow]:
         with self._connected() as connection:
             return list(connection.execute(statement, parameters).all())
 

@@ -122,7 +122,7 @@ class Gallery:
     def index_kind(self) -> IndexKind | None:
         """None while there is no index to search."""
         index = self._follower.view.indexer.index
-        return index and index.kind
+        return index.kind if index else None
 
     @property
     def index_device(self) -> str:

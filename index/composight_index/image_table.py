@@ -13,12 +13,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Row, bindparam, exists, select
+from sqlalchemy import bindparam, exists, select
 
 from composight.arrays import Floats
 from composight.errors import ConflictError, NotFoundError, StorageError
 from composight.images import ImageInfo
-from composight_index.database import Database, Write
+from composight_index.database import AnyRow, Database, Write
 from composight_index.files import Files, image_name, thumbnail_name
 from composight_index.records import MAX_PAGE, ImageRecord, Page, PutResult, check_id, check_range
 from composight_index.schema import features, garbage, images, labels
@@ -45,7 +45,7 @@ class NewImage:
     stamp: str | None = None
 
 
-def to_record(row: Row[Any]) -> ImageRecord:
+def to_record(row: AnyRow) -> ImageRecord:
     _, id, sha256, media_type, width, height, size, metadata, source, _, added = row[:11]
     when = datetime.fromtimestamp(added, UTC)
     return ImageRecord(
@@ -71,7 +71,7 @@ class ImageTable:
         self._database = database
         self._files = files
 
-    def row(self, id: str) -> Row[Any]:
+    def row(self, id: str) -> AnyRow:
         if not (rows := self._database.rows(_BY_ID, id=check_id(id))):
             raise no_such_image(id)
         return rows[0]
@@ -127,9 +127,9 @@ class ImageTable:
                     if not self._files.exists(image_name(sha256)):
                         self._files.write(image_name(sha256), data)
             self.add_features(write, fingerprint, vectors)
-            return [self._put(write, image) for image in batch]
+            return [self._put(write, image, image.sha256 in vectors) for image in batch]
 
-    def _put(self, write: Write, image: NewImage) -> PutResult:
+    def _put(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
         old = write.execute(_BY_ID, {"id": image.id}).first()
         same = old is not None and old.sha256 == image.sha256
         if old and not same and image.source not in (None, old.source):
@@ -144,8 +144,9 @@ class ImageTable:
         # An upload stays one, so that no scan prunes it; a file that is put again stays a file.
         if old and same and None in (old.source, source):
             source, stamp = old.source, old.stamp
-        unchanged = old is not None and same and metadata == old.metadata
-        values = {"source": source, "stamp": stamp}
+        # Known content needs embedding only if its file was damaged, which kept it out of the index.
+        unchanged = old is not None and same and metadata == old.metadata and not embedded
+        values: dict[str, Any] = {"source": source, "stamp": stamp}
         if not unchanged:
             values |= asdict(image.info) | {
                 "key": write.number(old.key if old else None),
@@ -188,7 +189,7 @@ class ImageTable:
                 self._delete(write, row)
         return len(rows)
 
-    def _delete(self, write: Write, row: Row[Any]) -> None:
+    def _delete(self, write: Write, row: AnyRow) -> None:
         write.number(row.key)
         write.state.images -= 1
         write.execute(images.delete().where(images.c.key == row.key))

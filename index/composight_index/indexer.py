@@ -9,10 +9,10 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from sqlalchemy import Row, and_, func, select
+from sqlalchemy import and_, func, select
 
 from composight.arrays import Floats, Ints, Pixels
 from composight.errors import (
@@ -24,7 +24,7 @@ from composight.errors import (
 )
 from composight.model import Model
 from composight.runtime import cpu_count
-from composight_index.database import Mark
+from composight_index.database import AnyRow, Mark
 from composight_index.image_index import Entries, ImageIndex, IndexEngine, IndexLostError, holding
 from composight_index.image_table import pack, unpack
 from composight_index.ingest import ahead, batch_size
@@ -148,7 +148,7 @@ class Indexer:
                         done, total = mark.sequence - start.sequence, head.sequence - start.sequence
                         on_progress("building the index", done, total)
 
-    def _chunks(self, after: int, head: int) -> Iterator[tuple[int, int, list[Row[Any]]]]:
+    def _chunks(self, after: int, head: int) -> Iterator[tuple[int, int, list[AnyRow]]]:
         while after < head:
             later = self._images.where(images.c.key > after, images.c.key <= head)
             rows = self._database.rows(later.order_by(images.c.key).limit(_CHUNK))
@@ -156,7 +156,7 @@ class Indexer:
             yield after, last, rows
             after = last
 
-    def _update(self, chunk: tuple[int, int, list[Row[Any]]]) -> tuple[Entries, Ints, Mark]:
+    def _update(self, chunk: tuple[int, int, list[AnyRow]]) -> tuple[Entries, Ints, Mark]:
         after, last, rows = chunk
         # A process that has not yet heard of a switch stores the features of its own backbone.
         late = self._embed({row.sha256: row.id for row in rows if row.vector is None})

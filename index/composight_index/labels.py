@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Row, func, select
+from sqlalchemy import func, select
 
 from composight.arrays import Floats
 from composight.composition import Composition
@@ -21,6 +20,7 @@ from composight.model import Model
 from composight.recognizer import Recognizer
 from composight.spreadsheet import safe_cell
 from composight.vocabulary_file import dump_vocabulary
+from composight_index.database import AnyRow
 from composight_index.files import disk_errors
 from composight_index.image_table import no_such_image, to_record, unpack
 from composight_index.records import (
@@ -248,7 +248,7 @@ def _no_label(id: str) -> NotFoundError:
     return NotFoundError(f"The gallery has no label for the id {id!r}.")
 
 
-def _to_label(row: Row[Any]) -> Label:
+def _to_label(row: AnyRow) -> Label:
     composition = Composition(tuple(json.loads(row.attributes)), row.object)
     updated = datetime.fromtimestamp(row.updated, UTC)
     return Label(row.id, composition, row.confirmed, row.reviewed, updated)

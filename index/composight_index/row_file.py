@@ -46,7 +46,7 @@ class RowFile:
         with disk_errors(self._path), self._position:
             for key, row in zip(keys.tolist(), raw, strict=True):
                 self._file.seek(key * self._row.itemsize)
-                self._file.readinto(row)
+                self._file.readinto(row.data)
         rows = raw.view(self._row)[:, 0]
         vectors: Floats = rows["vector"]
         if rows["checksum"].tolist() != _checksums(keys, vectors):

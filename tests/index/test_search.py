@@ -1,0 +1,151 @@
+from collections import Counter
+
+import pytest
+
+from composight.errors import InvalidInputError, NotFoundError, QueryError, UnknownWordError
+from composight.query import Query
+from composight_index import Filter, Upload, milvus_index
+from tests.index.galleries import (
+    brute_force,
+    everything,
+    fill,
+    ids,
+    only,
+    picture,
+    some_query,
+    vectors_of,
+)
+
+
+def test_ranking_pages_and_min_score_agree_with_brute_force(gallery, request):
+    pictures = fill(gallery)
+    gallery.delete("3.png")
+    del pictures["3.png"]
+    query = some_query(gallery)
+
+    whole = gallery.search(query, top_k=1000)
+    pages = [gallery.search(query, top_k=4, offset=offset) for offset in (0, 4, 8, 12)]
+
+    assert (gallery.index_kind, gallery.index_device) == {
+        "embedded": ("flat", "cpu"),
+        "compressed": ("compressed", "cpu"),
+        "scaled": ("milvus", "milvus"),
+    }.get(request.node.callspec.id, ("flat", "cuda"))
+    assert ids(whole) == brute_force(gallery, pictures)
+    assert [id for page in pages for id in ids(page)] == ids(whole)
+    assert [page.more for page in pages] == [True, True, False, False]
+    assert everything(gallery, min_score=whole.hits[2].score) == ids(whole)[:3]
+    assert everything(gallery, min_score=1.1) == []
+
+
+def test_metadata_filters(gallery):
+    fill(gallery)
+    gallery.put("odd", picture(99), {'"] or key > 0': "' OR 1=1", "n": "4"})
+
+    def found(metadata):
+        return sorted(
+            id.removesuffix(".png") for id in everything(gallery, filter=Filter(metadata=metadata))
+        )
+
+    assert found({"n": 4.0}) == ["4"]
+    assert found({"n": "4"}) == found({'"] or key > 0': "' OR 1=1"}) == ["odd"]
+    assert found({"n": [1, 2, 77]}) == ["1", "2"]
+    assert found({"shops": "b1", "even": True}) == ["10", "4"]
+    assert found({"even": 1}) == found({"nothing": None}) == []
+    gallery.put("4.png", picture(4), {"n": 5})
+    assert (found({"n": 4}), found({"n": 5})) == ([], ["4", "5"])
+
+
+def test_facets_and_word_filters_follow_the_models_tags(gallery, monkeypatch):
+    pictures = fill(gallery)
+    model = gallery.recognizer.model
+    attributes, objects = model.tags(vectors_of(gallery, pictures))
+    tags = {
+        id: model.vocabulary.decode(row.nonzero()[0], object_id)
+        for id, row, object_id in zip(pictures, attributes, objects, strict=True)
+    }
+
+    def facets_of(some):
+        counted = Counter(name for id in some for name in tags[id].attributes)
+        return len(some), counted, Counter(tags[id].object for id in some)
+
+    def as_tuple(facets):
+        return facets.images, facets.attributes, facets.objects
+
+    example = max(tags.values(), key=lambda tag: len(tag.attributes))
+    filter = Filter(example.attributes[:1], [example.object])
+    passing = [
+        id
+        for id, tag in tags.items()
+        if example.attributes[0] in tag.attributes and tag.object == example.object
+    ]
+    assert sorted(everything(gallery, filter=filter)) == sorted(passing)
+    assert as_tuple(gallery.facets()) == facets_of(tags)
+    assert as_tuple(gallery.facets(filter)) == facets_of(passing)
+    evens = gallery.search(
+        some_query(gallery), top_k=1, filter=Filter(metadata={"even": True}), facets=True
+    )
+    assert as_tuple(evens.facets) == facets_of(list(tags)[::2])
+    monkeypatch.setattr(milvus_index, "_MOST_FETCHED", 5)
+    assert as_tuple(gallery.facets()) == facets_of(tags)
+
+
+def test_like_finds_a_twin_first_and_never_the_image_itself(gallery):
+    pictures = fill(gallery)
+    gallery.put("twin", picture(5))
+
+    alone = ids(gallery.search(like="5.png", top_k=100))
+    changed = ids(gallery.search(Query(some_query(gallery).attributes), like="5.png", top_k=100))
+
+    assert alone[0] == "twin"
+    assert set(alone) == set(changed) == {*pictures, "twin"} - {"5.png"}
+    assert ids(gallery.search(like=picture(7), top_k=1)) == ["7.png"]
+
+
+@only("embedded", "compressed", "gpu-stand-in")
+def test_pages_of_equal_images_do_not_overlap(gallery):
+    fill(gallery, 4)
+    gallery.add_many([Upload(f"copy {i}", picture(0)) for i in range(30)])
+    pages = [gallery.search(some_query(gallery), top_k=3, offset=i) for i in range(0, 34, 3)]
+    assert [id for page in pages for id in ids(page)] == everything(gallery)
+
+
+@only("embedded")
+def test_text_is_parsed_explained_and_its_unknown_words_get_suggestions(gallery):
+    pictures = fill(gallery, 3)
+    query = some_query(gallery)
+    typo = f"{query.object}x"
+
+    result = gallery.search(" ".join([*query.attributes, query.object]).upper(), explain=True)
+
+    assert (result.query, result.origin) == (query, "seen")
+    model, best = gallery.recognizer.model, result.hits[0]
+    _, objects = model.probabilities(vectors_of(gallery, {"best": pictures[best.image.id]}))
+    parts = {part.name: part.probability for part in best.parts}
+    assert list(parts) == [*query.attributes, query.object]
+    assert parts[query.object] == pytest.approx(
+        objects[0, model.vocabulary.object_ids[query.object]], abs=1e-3
+    )
+    assert (
+        query.object
+        in gallery.search(Query(query.attributes, other_words=(typo,))).suggestions[typo]
+    )
+
+
+@only("embedded")
+def test_a_bad_search_says_why(gallery):
+    query = some_query(gallery)
+    for options, error, words in [
+        ({"top_k": 0}, InvalidInputError, "top_k"),
+        ({"top_k": 1001}, InvalidInputError, "1000"),
+        ({"offset": 10_000}, InvalidInputError, "offset"),
+        ({"min_score": float("nan")}, InvalidInputError, "min_score"),
+        ({"like": "nobody"}, NotFoundError, "nobody"),
+        ({"filter": Filter(["zzz"])}, UnknownWordError, "zzz"),
+        ({"filter": Filter(metadata={"n": {"gt": 1}})}, InvalidInputError, "'n'"),
+        ({"filter": Filter(metadata={"n": []})}, InvalidInputError, "'n'"),
+    ]:
+        with pytest.raises(error, match=words):
+            gallery.search(query, **options)
+    with pytest.raises(QueryError):
+        gallery.search("")
