@@ -27,7 +27,9 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+        # To a search, "-black" is a word to exclude and not an option.
+        _context = {"ignore_unknown_options": _command is gallery.search}
+        app.command(rich_help_panel=_panel, context_settings=_context)(_command)
 
 
 def _show_version(asked: bool) -> None:

@@ -16,6 +16,7 @@ from composight.recognizer import Recognizer
 from composight.vocabulary_file import builtin_vocabulary
 from composight_cli.terminal import OnProgress, tell
 from composight_index import Gallery
+from composight_index.store import DATABASE_FILE
 from composight_service.settings import Settings
 
 
@@ -49,7 +50,7 @@ def _make_builtin(folder: Path) -> None:
 
 
 def has_gallery(settings: Settings) -> bool:
-    return bool(settings.database_url) or (settings.data.is_dir() and any(settings.data.iterdir()))
+    return bool(settings.database_url) or (settings.data / DATABASE_FILE).is_file()
 
 
 def require_gallery(settings: Settings) -> None:

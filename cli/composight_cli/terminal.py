@@ -63,7 +63,7 @@ def _lines() -> OnProgress:
 
     def report(stage: str, done: int, total: int) -> None:
         now = time.monotonic()
-        if stage not in told or now - told[stage] > _SECONDS_BETWEEN_LINES:
+        if total and (stage not in told or now - told[stage] > _SECONDS_BETWEEN_LINES):
             told[stage] = now
             tell(f"{stage}: {done}/{total}")
 

@@ -54,7 +54,9 @@ class InferenceQueue:
             threading.Thread(target=self._work, name="encode", daemon=True) for _ in range(workers)
         ]
         # As many decode as are being encoded, and the spare ones pass any huge photo.
-        self._requests = ThreadPoolExecutor(2 * workers * self._batch_size + 2, "image")
+        threads = 2 * workers * self._batch_size + 2
+        self._with_gallery = ThreadPoolExecutor(threads, "gallery-image")
+        self._without_gallery = ThreadPoolExecutor(threads, "image")
         for worker in self._workers:
             worker.start()
         metrics.queued.set_function(lambda: self._taken)
@@ -79,14 +81,16 @@ class InferenceQueue:
         finally:
             self._taken -= count
 
-    async def run(self, work: Callable[[], T]) -> T:
+    async def run(self, work: Callable[[], T], *, uses_gallery: bool = True) -> T:
+        """Work that needs no gallery has threads of its own, which a slow database cannot hold."""
+        threads = self._with_gallery if uses_gallery else self._without_gallery
         submitted = time.perf_counter()
 
         def timed() -> T:
             self._metrics.stage_seconds.labels("queue").observe(time.perf_counter() - submitted)
             return work()
 
-        return await asyncio.get_running_loop().run_in_executor(self._requests, timed)
+        return await asyncio.get_running_loop().run_in_executor(threads, timed)
 
     def encode(self, encoder: ImageEncoder, pixels: Pixels) -> Floats:
         """`encoder.encode`, in batches with the images of other requests."""
@@ -100,7 +104,8 @@ class InferenceQueue:
         return np.array(rows, np.float32).reshape(len(jobs), encoder.recipe.width)
 
     def close(self) -> None:
-        self._requests.shutdown(cancel_futures=True)
+        self._with_gallery.shutdown(cancel_futures=True)
+        self._without_gallery.shutdown(cancel_futures=True)
         self._jobs.put(None)
         for worker in self._workers:
             worker.join(timeout=5)

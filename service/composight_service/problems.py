@@ -72,6 +72,9 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def _invalid(_: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):
+            advice = "Send the body as JSON, with the header `Content-Type: application/json`."
+            return problem_response(errors.InvalidInputError(advice))
         faults = (
             f"{'.'.join(str(part)[:100] for part in fault['loc'])}: {fault['msg']}."
             for fault in error.errors()[:10]

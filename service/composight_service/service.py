@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import structlog
+from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
 from composight.arrays import Floats, Pixels
 from composight.encoder import ImageEncoder
 from composight.errors import ConflictError, NotFoundError
 from composight.manifest import MANIFEST
+from composight.runtime import cpu_count
 from composight_index import Gallery, SyncReport
 from composight_service.inference import InferenceQueue
 from composight_service.metrics import Metrics
@@ -52,6 +54,8 @@ class Service:
             raise
         self.inference = InferenceQueue(settings, self.metrics, device)
         self.trainer = Trainer(self.gallery, settings)
+        # A first look decodes the photo, and a page of those must leave threads for searches.
+        self.thumbnail_threads = CapacityLimiter(2 * cpu_count() + 2)
         self.switching: Task | None = None
         self.indexed: SyncReport | None = None
         self.indexing: Task | None = None

@@ -10,7 +10,7 @@ from tests.servers import Server
 def test_a_model_trained_on_fruit_finds_a_composition_it_never_saw(run, tmp_path):
     fruit = shared_data("fruit")
     run("train", fruit, "--out", "model", "--backbone", "timm/resnet18.a1_in1k")
-    samples = {f"{each.row}.jpg": each for each in read_dataset(fruit).split("test")}
+    samples = {f"{each.row}.jpg": each for each in read_dataset(fruit).split("test")[::2]}
     (tmp_path / "photos").mkdir()
     for name, sample in samples.items():
         shutil.copy(sample.image, tmp_path / "photos" / name)

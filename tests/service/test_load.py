@@ -61,6 +61,20 @@ def test_a_full_server_refuses_and_then_recovers(start, photo, monkeypatch, boun
     assert body(client.post("/v1/recognize", content=photo))
 
 
+def test_recognition_goes_on_while_writes_hang(start, photo, monkeypatch):
+    client, release = start(), threading.Event()
+    put = client.service.gallery.put
+    monkeypatch.setattr(client.service.gallery, "put", lambda *a: release.wait(120) and put(*a))
+    with ThreadPoolExecutor(20) as pool:
+        held = [pool.submit(client.put, f"/v1/images/{i}", content=photo) for i in range(20)]
+        wait_until(lambda: metric(client, "composight_queued_images") == 20)
+        try:
+            assert body(client.post("/v1/recognize", content=photo))
+        finally:
+            release.set()
+    assert all(body(each.result(), 201) for each in held)
+
+
 def test_uploads_share_a_bounded_memory_but_a_lone_one_always_fits(start, photo):
     client, large = start(upload_memory_mb=1), photo + bytes(1_500_000)
     with (

@@ -126,3 +126,9 @@ def test_a_bad_search_names_its_cause(client, parameters, cause):
 def test_a_bad_json_body_is_refused(client, content):
     headers = {"content-type": "application/json"}
     assert problem(client.post("/v1/search", content=content, headers=headers), 422)
+
+
+def test_json_sent_as_a_form_gets_advice(client):
+    headers = {"content-type": "application/x-www-form-urlencoded"}
+    answer = client.post("/v1/search", content=b'{"q": "red"}', headers=headers)
+    assert "application/json" in problem(answer, 422)

@@ -1,5 +1,6 @@
 """Commands on a gallery: `index`, `search`, `models` and `switch`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -56,8 +57,11 @@ def search(
     from composight_service.settings import Settings
 
     settings = Settings.read(model=model, data=data, device=device)
+    if unknown := [word for word in text or () if word.startswith("--")]:
+        raise typer.BadParameter(f"No such option: {unknown[0]}")
     require_gallery(settings)
-    start = images.read(like) if like and Path(like).is_file() else like
+    # Unlike Path.is_file, this does not raise for an id that is too long to be a file name.
+    start = images.read(like) if like and os.path.isfile(like) else like  # noqa: PTH113
     with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
         result = gallery.search(
             " ".join(text or ()), top_k=top_k, min_score=min_score, like=start, explain=as_json

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Annotated, Any
 
+from anyio.to_thread import run_sync
 from fastapi import APIRouter, Query, Request, Response
 
 from composight_index import MAX_ID_BYTES, MAX_PAGE, PutResult, StoredFile, Upload
@@ -85,10 +86,11 @@ def get_file(request: Request, service: Running, id: ImageId) -> Response:
 
 
 @router.get("/v1/thumbnails/{id:image_id}", response_class=Response, responses=_FILE_ANSWERS)
-def get_thumbnail(request: Request, service: Running, id: ImageId) -> Response:
+async def get_thumbnail(request: Request, service: Running, id: ImageId) -> Response:
     """A small upright JPEG of the image."""
     with service.metrics.stage("thumbnail"):
-        return _send(request, service.gallery.thumbnail(id))
+        file = await run_sync(service.gallery.thumbnail, id, limiter=service.thumbnail_threads)
+    return _send(request, file)
 
 
 def _add(service: Service, uploads: list[Upload]) -> list[PutResult]:

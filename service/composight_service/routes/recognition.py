@@ -1,10 +1,10 @@
 """From an image to compositions."""
 
+import asyncio
 import hashlib
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from starlette.concurrency import run_in_threadpool
 
 from composight.recognizer import MAX_TOP_K
 from composight_service.schemas.recognition import Recognition
@@ -44,12 +44,12 @@ async def recognize(
 
     key = answer = None
     if service.shared.caches:
-        digest = (await run_in_threadpool(hashlib.sha256, image)).hexdigest()
+        digest = (await asyncio.to_thread(hashlib.sha256, image)).hexdigest()
         key = f"{version}:{digest}:{top_k}:{open_world}:{min_feasibility}"
         answer = await service.shared.cached(key)
     if answer is None:
         with service.inference.places():
-            answer = await service.inference.run(work)
+            answer = await service.inference.run(work, uses_gallery=False)
         if key:
             await service.shared.cache(key, answer)
     return Response(answer, media_type="application/json")
