@@ -44,7 +44,11 @@ class Ranking(_Frozen):
 
 
 class Manifest(_Frozen):
-    """`bias` and `open_bias` are added to the score of each composition that is not seen."""
+    """`bias` and `open_bias` are added to the score of each composition that is not seen.
+
+    With `open_world`, the declared compositions are only examples, so the model always answers in
+    the open world.
+    """
 
     format_version: int = FORMAT_VERSION
     id: str
@@ -56,6 +60,7 @@ class Manifest(_Frozen):
     seen: tuple[Composition, ...]
     unseen: tuple[Composition, ...]
     max_attributes: int
+    open_world: bool = False
     bias: float = 0.0
     open_bias: float = 0.0
     feasibility_threshold: float = 0.0

@@ -155,7 +155,7 @@ class Recognizer:
         if not -1 <= threshold <= 1:
             raise InvalidInputError(f"min_feasibility is {threshold}; it runs from -1 to 1.")
         vector = self.model.image_vectors(features[None])[0]
-        open_world = open_world or not self.model.declared
+        open_world = open_world or manifest.open_world or not self.model.declared
         if open_world:
             ranked = self._rank_open(vector, top_k, np.float32(threshold))
         else:

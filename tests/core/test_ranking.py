@@ -33,7 +33,7 @@ def best(plan, vectors, k):
         ("red cross", "unseen", lambda colour, shape, _: (colour, shape) == ("red", "cross")),
         ("small bar", "new", lambda _, shape, small: shape == "bar" and small),
         ("green", None, lambda colour, *_: colour == "green"),
-        ("crosses not small", "new", lambda _, shape, small: shape == "cross" and not small),
+        ("green not small", None, lambda colour, _, small: colour == "green" and not small),
         ("green -circle", None, lambda colour, shape, _: colour == "green" and shape != "circle"),
     ],
 )

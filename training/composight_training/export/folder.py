@@ -49,6 +49,7 @@ def export_model(
     method: str,
     seed: int,
     notes: Sequence[str] = (),
+    open_world: bool = False,
 ) -> Model:
     if not len(problem.val.truth):
         notes = (*notes, "No val images calibrated this model, so its probabilities are estimates.")
@@ -65,6 +66,7 @@ def export_model(
         feasibility_threshold=max(
             -1 if pathways.threshold is None else pathways.threshold, _LOOSEST_MASK
         ),
+        open_world=open_world,
         notes=tuple(notes),
     )
     world = World(problem.vocabulary, manifest.max_attributes)
