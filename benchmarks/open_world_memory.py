@@ -78,7 +78,6 @@ def step(folder: Path) -> str:
 
 def export(folder: Path) -> str:
     from composight_training.export import export_model
-
     from composight_training.methods.registry import train_method
     from composight_training.run import Run
 

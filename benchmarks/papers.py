@@ -107,11 +107,11 @@ def runs(results: Path) -> Iterator[tuple[Row, int, Path]]:
 
 def measure(dataset: Path, row: Row, seed: int, file: Path) -> None:
     config = TrainingConfig(method="graph", backbone=BACKBONE, seed=seed).updated(**row.settings)
-    start = time.perf_counter()
+    start = time.process_time()
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
         model = train(dataset, Path(folder) / "model", config=config)
-        trained = time.perf_counter()
+        trained = time.process_time()
         closed = evaluate(dataset, model.path)
         figures = closed.model_dump(exclude={"attributes", "objects"}) | model.manifest.metrics
         figures["unseen_map"] = closed.retrieval["unseen"].map
@@ -120,7 +120,7 @@ def measure(dataset: Path, row: Row, seed: int, file: Path) -> None:
             masked = evaluate(dataset, model.path, open_world=True)
             figures |= {"open_auc": lifted.auc, "open_candidates": lifted.candidates}
             figures |= {"masked_auc": masked.auc, "masked_candidates": masked.candidates}
-    figures |= {"train_seconds": trained - start, "seconds": time.perf_counter() - start}
+    figures |= {"train_cpu_s": trained - start, "cpu_s": time.process_time() - start}
     file.write_text(json.dumps(figures | {"notes": model.manifest.notes}, indent=1))
 
 

@@ -91,7 +91,9 @@ def _checkpoint_name(method: Method, problem: Problem, config: TrainingConfig) -
     digest = hashlib.sha256(config.model_dump_json().encode())
     digest.update(problem.vocabulary.model_dump_json().encode())
     digest.update(repr((type(method), problem.dataset.declared)).encode())
-    arrays = [problem.train.features, problem.train.truth, problem.val.features, problem.val.truth]
-    for array in arrays + [tensor.numpy() for tensor in method.state_dict().values()]:
-        digest.update(array.tobytes())
+    for split in (problem.train, problem.val):
+        digest.update(split.features.tobytes())
+        digest.update(split.truth.tobytes())
+    for tensor in method.state_dict().values():
+        digest.update(tensor.numpy().tobytes())
     return f"{digest.hexdigest()[:32]}.safetensors"

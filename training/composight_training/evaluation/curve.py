@@ -67,7 +67,8 @@ class Curve:
         """One bias inside every stretch between two changes of accuracy."""
         points = np.unique(np.concatenate([self._seen, self._unseen]))
         points = points[np.isfinite(points)]
-        return (points[1:] + points[:-1]) / 2
+        middles: Doubles = (points[1:] + points[:-1]) / 2
+        return middles
 
     def best_bias(self) -> float:
         """The bias for the best harmonic mean, or 0 if no bias gets both sides above 0.

@@ -64,7 +64,8 @@ class Standings:
         """The k-th best seen score minus the true one, for unseen images that a bias can win."""
         rank, found = self._rank(k)
         rows = np.flatnonzero(found & ~self.truth_seen)
-        return self.seen.scores[rows, k - 1] - self.unseen.scores[rows, rank[rows]]
+        gaps: Floats = self.seen.scores[rows, k - 1] - self.unseen.scores[rows, rank[rows]]
+        return gaps
 
     def answers(self, bias: float) -> tuple[Ints, Floats]:
         """Each image's best column (-1 with no candidates) and its score, at this bias."""

@@ -100,7 +100,7 @@ class GraphEmbedding(Classifier):
         composer = self.composer()
         messages = self.links @ torch.relu(self.mixing @ self.first(self.words))
         for members, weights in zip(
-            self._members.split(_BLOCK), self._incoming.split(_BLOCK), strict=True
+            torch.split(self._members, _BLOCK), torch.split(self._incoming, _BLOCK), strict=True
         ):
             hidden = composer.first_layer(members[:, :-1], members[:, -1] - self.attribute_count)
             edges = weights.new_zeros(len(members), len(self.words) + 1)
