@@ -29,7 +29,8 @@ class Evaluation(_Figures):
     split itself. The figures from `hard` to `objects` are at the model's own `bias`.
 
     `served_accuracy` is exact match among the candidates that the server has, which in the closed
-    world are all the model's declared compositions. It is None for a model that declares none.
+    world are all the model's declared compositions. It is None there if the model is served
+    in the open world alone.
     """
 
     model: str

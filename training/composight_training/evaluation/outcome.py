@@ -40,7 +40,8 @@ class Outcome:
         served: Recognised | None
         if threshold is None:
             recognised = in_closed_world(trial, trial.closed_world)
-            served = in_closed_world(trial, model.declared) if model.declared else None
+            serves_closed = model.declared and not model.manifest.open_world
+            served = in_closed_world(trial, model.declared) if serves_closed else None
         else:
             recognised = served = in_open_world(trial, threshold, on_progress)
         searcher = Searcher(trial)
