@@ -76,7 +76,7 @@ class S3(Process):
     def __init__(self):
         super().__init__()
         weed = shutil.which("weed") or shutil.which("weed", path=ROOT / ".venv/seaweedfs/bin")
-        folder = Path(self._folder.name)
+        folder, self._filled = Path(self._folder.name), False
         identity = {
             "name": "test",
             "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
@@ -88,8 +88,7 @@ class S3(Process):
             "ip": "127.0.0.1",
             "master.telemetry": "false",
             "master.volumeSizeLimitMB": 1024,
-            "master.raftHashicorp": "true",  # Elects itself in a second rather than in ten.
-            "master.electionTimeout": "1s",
+            "master.peers": "none",
             "volume.preStopSeconds": 0,
             "volume.max": 100,
             "filer.localSocket": folder / "filer.sock",
@@ -114,16 +113,19 @@ class S3(Process):
 
     def start(self):
         super().start()
-        wait_until(self._writable)
+        wait_until(self._serving)
         return self
 
-    def _writable(self):
+    def _serving(self):
+        """Reads rather than writes on a restart: it makes no volume in its first 15 seconds."""
         endpoint = self.client_environment["AWS_ENDPOINT_URL"]
         client = s3fs.S3FileSystem(key="test", secret="test-secret", endpoint_url=endpoint)
         with suppress(OSError):
-            client.makedirs("galleries", exist_ok=True)
-            client.pipe_file("galleries/ready", b"ready")
-            return True
+            if not self._filled:
+                client.makedirs("galleries", exist_ok=True)
+                client.pipe_file("galleries/ready", bytes(100_000))
+                self._filled = True
+            return bool(client.cat_file("galleries/ready"))
         return False
 
     def new_url(self):
