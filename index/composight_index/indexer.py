@@ -115,13 +115,14 @@ class Indexer:
                 saved = None if damaged else self._engine.load(self.model)
                 if saved is not None:
                     with suppress(IndexLostError):
+                        self._embed_all(saved.mark().sequence, on_progress)
                         self._advance(saved, patience, on_progress)
                         self.index = saved
             self.index = self.index or self._build(patience, on_progress)
             return self.index
 
     def _build(self, patience: float, on_progress: Progress | None) -> ImageIndex:
-        self._embed_all(on_progress)
+        self._embed_all(0, on_progress)
         index = self._engine.create(self.model, self._database.state().images, self._sample)
         self._advance(index, patience, on_progress)
         return index
@@ -172,11 +173,11 @@ class Indexer:
         retired = np.array([row[0] for row in self._database.rows(ended)], dtype=np.int64)
         return entries, retired, self._database.mark_at(last) or Mark()
 
-    def _embed_all(self, on_progress: Progress | None) -> None:
+    def _embed_all(self, after: int, on_progress: Progress | None) -> None:
         """Embed the images that another backbone stored. What is done stays done."""
-        lacking = self._images.where(features.c.sha256.is_(None))
+        lacking = self._images.where(features.c.sha256.is_(None), images.c.key > after)
         total = self._database.rows(lacking.with_only_columns(func.count()))[0][0]
-        done, after = 0, 0
+        done = 0
         while done < total:
             self._check_running()
             later = lacking.where(images.c.key > after).order_by(images.c.key)
