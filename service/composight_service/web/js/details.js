@@ -1,0 +1,77 @@
+/** One photo at full size: why it matched, what is stored with it, and searches from it. */
+
+import { withId } from "./api.js";
+import { completeQuery } from "./completion.js";
+import { h, openDialog, submits } from "./dom.js";
+import { moment, number } from "./format.js";
+import { go, link } from "./location.js";
+import { fullImage, gauge, iconButton } from "./parts.js";
+
+/** How well the photo fits each part of the query. An excluded word fits when it is absent. */
+export function reasons(parts) {
+  return h(
+    "ul.gauges",
+    { "aria-label": "Why it matched" },
+    parts.map(({ name, kind, probability, excluded }) =>
+      excluded
+        ? gauge(`not ${name}`, 1 - probability)
+        : gauge(kind === "like" ? "looks alike" : name, probability),
+    ),
+  );
+}
+
+export function openDetails(image, { changing = false } = {}) {
+  const change = h("input.field", {
+    id: "change",
+    placeholder: "in another colour, say",
+    maxlength: 500,
+  });
+  const facts = [
+    [
+      "Size",
+      `${number(image.width)} × ${number(image.height)}, ${number(Math.ceil(image.size / 1000))} kB`,
+    ],
+    ["Added", moment(image.added)],
+    ...Object.entries(image.metadata).map(([name, value]) => [
+      name,
+      typeof value === "string" ? value : JSON.stringify(value),
+    ]),
+  ];
+  const dialog = openDialog(
+    "dialog.details",
+    image.id,
+    h("div.stage", fullImage(image)),
+    h(
+      "div.stack",
+      h(
+        "header",
+        h("h2", image.id),
+        iconButton("close", "Close", () => dialog.close()),
+      ),
+      h(
+        "form.stack.tight",
+        { onsubmit: submits(() => go(link({ q: change.value.trim(), like: image.id }))) },
+        h("label.caption", { for: "change" }, "This, but…"),
+        h("div.joined", change, completeQuery(change), h("button.button.primary", "Find")),
+      ),
+      image.parts?.length &&
+        h("div.stack.tight", h("h3.caption", "Why it matched"), reasons(image.parts)),
+      h(
+        "dl.facts",
+        facts.map(([name, value]) => [h("dt", name), h("dd", value)]),
+      ),
+      h(
+        "div.row",
+        h("a.button", { href: link({ like: image.id }) }, "More like this"),
+        h("a.button", { href: link({ view: "label", id: image.id }) }, "Label it"),
+        h(
+          "a.button.quiet",
+          { href: withId("/v1/files", image.id), target: "_blank" },
+          "Open the file",
+        ),
+      ),
+    ),
+  );
+  dialog.addEventListener("mousedown", ({ target }) => target === dialog && dialog.close());
+  if (changing) change.focus();
+}

@@ -1,0 +1,84 @@
+/** The photos of one labelling pass, fetched as they are needed. */
+
+import { api, withId } from "../api.js";
+
+const BATCH = 20;
+const AHEAD = 8;
+
+/** An item has the `image`, and a stored `label` or the model's `guess`, or both. */
+const SOURCES = {
+  async label(items, signal) {
+    // Confirmed photos have left the server's queue. The others are still at its head.
+    const offset = items.filter(({ label }) => !label?.confirmed).length;
+    const query = { limit: BATCH, offset };
+    const { tasks, counts } = await api("GET", "/v1/label-queue", { query, signal });
+    return { items: tasks, counts };
+  },
+  async review(items, signal) {
+    const query = { confirmed: true, reviewed: false, limit: BATCH, after: items.at(-1)?.image.id };
+    const { labels, counts } = await api("GET", "/v1/labels", { query, signal });
+    return { items: labels.map((label) => ({ image: label, label })), counts };
+  },
+};
+
+export class Queue {
+  items = [];
+  place = 0;
+  counts = null;
+
+  constructor(mode, signal) {
+    this.mode = mode;
+    this.signal = signal;
+  }
+
+  get current() {
+    return this.items[this.place];
+  }
+
+  get upcoming() {
+    return this.items.slice(this.place + 1, this.place + AHEAD);
+  }
+
+  /** Begins with one chosen photo, whether or not it waits for a label. */
+  async startWith(id) {
+    const { signal } = this;
+    const image = await api("GET", withId("/v1/images", id), { signal });
+    const label = await api("GET", withId("/v1/labels", id), { signal }).catch((error) => {
+      if (error.status !== 404) throw error;
+    });
+    this.items.push({ image, label, guess: label ? null : await guess(image, signal) });
+  }
+
+  async topUp() {
+    if (this.items.length - this.place >= AHEAD) return;
+    const { items, counts } = await SOURCES[this.mode](this.items, this.signal);
+    const known = new Set(this.items.map(({ image }) => image.id));
+    this.items.push(...items.filter(({ image }) => !known.has(image.id)));
+    this.counts = counts;
+  }
+
+  async save(item, { attributes, object }) {
+    const json = { attributes, object, reviewed: this.mode === "review" };
+    this.#record(item, await api("PUT", withId("/v1/labels", item.image.id), { json }));
+  }
+
+  async unlabel(item) {
+    await api("DELETE", withId("/v1/labels", item.image.id));
+    item.guess ??= item.label;
+    this.#record(item, null);
+  }
+
+  #record(item, label) {
+    for (const flag of ["confirmed", "reviewed"]) {
+      this.counts[flag] += Boolean(label?.[flag]) - Boolean(item.label?.[flag]);
+    }
+    item.label = label;
+  }
+}
+
+async function guess({ url }, signal) {
+  const image = await (await fetch(url, { signal })).blob();
+  const query = { open_world: true, top_k: 1 };
+  const { predictions, objects } = await api("POST", "/v1/recognize", { query, image, signal });
+  return predictions[0] ?? { attributes: [], object: objects[0].name };
+}
