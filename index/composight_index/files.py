@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
-from composight.errors import StorageError, StorageFullError
+from composight.errors import StorageError, StorageFullError, UnavailableError
 from composight.folders import staged_folder
 
 
@@ -74,6 +74,7 @@ class LocalFiles:
         self._root = root
 
     def write(self, name: str, data: bytes) -> None:
+        self.check()
         with disk_errors(self._root), replacing(self._root / name) as file:
             file.write(data)
 
@@ -82,6 +83,7 @@ class LocalFiles:
             try:
                 return (self._root / name).read_bytes()
             except FileNotFoundError:
+                self.check()
                 return None
 
     def exists(self, name: str) -> bool:
@@ -89,6 +91,7 @@ class LocalFiles:
             return (self._root / name).exists()
 
     def delete(self, name: str) -> None:
+        self.check()
         with disk_errors(self._root):
             (self._root / name).unlink(missing_ok=True)
 
@@ -108,7 +111,7 @@ class LocalFiles:
 
     def check(self) -> None:
         if not self._root.is_dir():
-            raise StorageError(f"The folder {self._root} is gone.")
+            raise UnavailableError(f"The folder {self._root} is not available. Is it mounted?")
 
 
 def folder_files(folder: Path) -> list[Path]:

@@ -15,6 +15,7 @@ from composight_index.store import Store
 
 # An id comes from a manifest, and goes into the names of files and collections.
 _FIT_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_PUBLISH_PATIENCE = 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,8 @@ def model_folder(store: Store, id: str) -> Path:
 
 def record_model(store: Store, model: Model, *, named: bool) -> None:
     """Make this the active model of every process. `named` also notes it as the one opened with."""
-    store.files.publish(model_name(model.id), model.path)
+    with store.database.exclusive("publish", _PUBLISH_PATIENCE):
+        store.files.publish(model_name(model.id), model.path)
     with store.database.writing() as write:
         if named:
             write.state.named_model = model.id

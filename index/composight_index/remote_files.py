@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from composight.errors import ComposightError, ConfigError, MissingExtraError, UnavailableError
 from composight.folders import staged_folder
 from composight_index.files import Files, LocalFiles, disk_errors, folder_files
@@ -78,10 +80,12 @@ class RemoteFiles:
 
     def fetch(self, name: str) -> Path | None:
         folder = self._cache / name
-        if not folder.is_dir():
+        with disk_errors(self._cache), FileLock(self._cache / "locks" / "download"):
+            if folder.is_dir():
+                return folder
             if (listing := self.read(f"{name}/{_LISTING}")) is None:
                 return None
-            with disk_errors(self._cache), staged_folder(folder) as staged, self._reaching():
+            with staged_folder(folder) as staged, self._reaching():
                 for path in json.loads(listing):
                     (staged / path).parent.mkdir(parents=True, exist_ok=True)
                     self._system.get_file(f"{self._root}/{name}/{path}", str(staged / path))

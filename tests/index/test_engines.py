@@ -101,6 +101,18 @@ def test_an_outage_is_reported_spares_recognition_and_passes(gallery, request, s
     assert gallery.file("0.png").data == picture(0)
 
 
+@only("postgres")
+def test_a_shared_folder_that_is_unmounted_is_an_outage_and_not_a_loss(gallery, tmp_path):
+    fill(gallery, 1)
+    (tmp_path / "shared").rename(tmp_path / "away")
+    assert "mounted" in gallery.health()["files"]
+    for use in (lambda: gallery.file("0.png"), lambda: gallery.put("new", picture(1))):
+        with pytest.raises(UnavailableError):
+            use()
+    (tmp_path / "away").rename(tmp_path / "shared")
+    assert gallery.file("0.png").data == picture(0)
+
+
 @only("scaled")
 def test_a_lost_collection_is_rebuilt(gallery, milvus):
     pictures, client = fill(gallery), MilvusClient(milvus.uri)

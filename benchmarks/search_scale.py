@@ -1,0 +1,256 @@
+"""Search time, recall and memory as the gallery grows; the model switch; the folder rescan.
+
+    python benchmarks/search_scale.py MODEL PHOTOS [--other-model MODEL] [--sizes 10000 100000]
+
+A gallery is the features of the photos, each repeated with Gaussian noise, written straight into
+the database. A million take about 15 GB in the `--work` folder. Each figure is a line of JSON.
+"""
+
+import argparse
+import hashlib
+import json
+import multiprocessing
+import re
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import faiss
+import numpy as np
+
+from composight.recognizer import Recognizer
+from composight_index import Engines, Filter, Gallery, scan_folder, schema
+from composight_index.image_table import pack
+from composight_index.store import Store
+
+NOISE = 0.3  # Of each feature's standard deviation over the photos.
+CHUNK = 10_000
+TOP = 5
+ONE_PERCENT = Filter(metadata={"shop": 7})
+FREE_WORDS = [
+    "floral",
+    "hooded",
+    "shiny",
+    "vintage",
+    "sporty",
+    "elegant",
+    "knitted",
+    "glittery",
+    "padded",
+    "sleeveless",
+]
+
+
+def queries(recognizer):
+    """Texts by kind. Those of known words mix seen, unseen and new compositions, and lone words."""
+    random, model = np.random.default_rng(0), recognizer.model
+    vocabulary = model.vocabulary
+
+    def some(items, count):
+        return [items[i] for i in random.permutation(len(items))[:count]]
+
+    pairs = np.argwhere(model.feasibility >= model.manifest.feasibility_threshold)
+    new = [vocabulary.decode([attribute], object) for attribute, object in some(pairs, 40)]
+    compositions = [*some(model.manifest.seen, 50), *some(model.manifest.unseen, 50), *new]
+    known = [each.label for each in compositions]
+    known += some(vocabulary.attributes, 10) + some(vocabulary.objects, 10)
+    known += [f"{each.object} not {each.attributes[0]}" for each in new[:20]]
+    free = [
+        f"{word} {name}"
+        for word, name in zip(FREE_WORDS, some(vocabulary.objects, 10), strict=False)
+    ]
+    return {"known words": known, "free words": free + FREE_WORDS}
+
+
+def chunks(real, size):
+    random, spread = np.random.default_rng(1), NOISE * real.std(axis=0)
+    for start in range(0, size, CHUNK):
+        count = min(CHUNK, size - start)
+        noise = random.standard_normal((count, real.shape[1]), dtype=np.float32) * spread
+        yield start, (random.choice(real, count) + noise).astype(np.float16).astype(np.float32)
+
+
+def insert(store, fingerprint, start, features, files=None, source=None):
+    with store.database.writing() as write:
+        images, vectors = [], {}
+        for i, vector in enumerate(features, start):
+            sha256 = hashlib.sha256(str(i).encode()).hexdigest()
+            vectors[sha256] = pack(vector)
+            images.append(
+                {"key": write.number(), "id": files[i].id if files else str(i), "sha256": sha256}
+                | {"media_type": "image/jpeg", "width": 1, "height": 1, "size": 1, "added": 0}
+                | {"metadata": json.dumps({"shop": i % 100, "sku": i}), "source": source}
+                | {"stamp": files[i].stamp if files else None}
+            )
+        write.execute(schema.images.insert(), images)
+        store.images.add_features(write, fingerprint, vectors)
+        write.state.images += len(images)
+
+
+def fill(data, recognizer, real, size, texts):
+    """Write the gallery. Returns each query's exact answers, and the time of flat FAISS.
+
+    The flat indexes are timed a chunk at a time and added up, since a million rows take 12 GB.
+    """
+    model = recognizer.model
+    plans = np.array([recognizer.plan(recognizer.parser.parse(text)).vector for text in texts])
+    scores, flat = np.empty((size, len(texts)), np.float32), Counter()
+    pooled = model.manifest.recipe.blocks[0]
+    with Store(data, Engines()) as store:
+        for start, features in chunks(real, size):
+            insert(store, model.fingerprint, start, features)
+            scores[start : start + len(features)] = model.image_vectors(features) @ plans.T
+            indexes = {
+                "features": faiss.IndexFlatIP(real.shape[1]),
+                "pooled": faiss.IndexFlatIP(pooled),
+            }
+            for index in indexes.values():
+                index.add(features[:, : index.d])
+            # In turns, so that each search finds its rows out of the cache, as in one large index.
+            turns = [
+                [
+                    timed(index.search, real[i : i + 1, : index.d], TOP)[0]
+                    for index in indexes.values()
+                ]
+                for i in range(5)
+            ]
+            flat.update(dict(zip(indexes, np.median(turns, axis=0), strict=True)))
+    return dict(zip(texts, scores.T, strict=True)), flat
+
+
+def timed(function, *arguments, **options):
+    start = time.perf_counter()
+    result = function(*arguments, **options)
+    return time.perf_counter() - start, result
+
+
+def peak_megabytes():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) // 1024
+
+
+def build(data, model):
+    seconds, gallery = timed(Gallery.open, data, model, device="cpu")
+    gallery.close()
+    return seconds, peak_megabytes()
+
+
+def serve(data, kinds):
+    """Times whole `Gallery.search` calls. Free words are run once first, to leave out the tower."""
+    start, gallery = timed(Gallery.open, data, device="cpu")
+    with gallery:
+        _ = gallery.recognizer.model.encoder
+        for text in kinds["free words"]:
+            gallery.search(text)
+        answers = {}
+        for kind, texts in kinds.items():
+            for filter in (Filter(), ONE_PERCENT):
+                runs = [timed(gallery.search, text, top_k=TOP, filter=filter) for text in texts]
+                answers[kind, bool(filter.metadata)] = [
+                    (seconds, [int(hit.image.id) for hit in result.hits])
+                    for seconds, result in runs
+                ]
+        like = [timed(gallery.search, like=str(i))[0] for i in range(20)]
+        return start, gallery.index_kind, answers, like, peak_megabytes()
+
+
+def alone(function, *arguments):
+    """In a new process, whose memory is then its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def report(**figures):
+    rounded = {name: round(v, 3) if isinstance(v, float) else v for name, v in figures.items()}
+    print(json.dumps(rounded), flush=True)
+
+
+def latency(seconds):
+    median, tail = 1000 * np.quantile(seconds, [0.5, 0.95])
+    return {"p50_ms": median, "p95_ms": tail}
+
+
+def search_at(data, recognizer, real, size):
+    kinds = queries(recognizer)
+    exact, flat = fill(data, recognizer, real, size, [t for texts in kinds.values() for t in texts])
+    built, building_memory = alone(build, data, recognizer.model.path)
+    start, index, answers, like, memory = alone(serve, data, kinds)
+    report(
+        images=size,
+        index=index,
+        build_s=built,
+        build_mb=building_memory,
+        start_s=start,
+        serve_mb=memory,
+    )
+    report(images=size, **{f"flat_{name}_ms": 1000 * seconds for name, seconds in flat.items()})
+    for (kind, filtered), runs in answers.items():
+        found = []
+        for text, (_, ids) in zip(kinds[kind], runs, strict=True):
+            allowed = exact[text][7::100] if filtered else exact[text]
+            # An image that ties with the fifth best, to float32's rounding, is as right as it is.
+            bar = np.partition(allowed, -TOP)[-TOP]
+            found.append((exact[text][ids] >= bar - 1e-5 * abs(bar)).sum() / TOP)
+        times = latency([seconds for seconds, _ in runs])
+        report(images=size, queries=kind, filtered=filtered, **times, recall=float(np.mean(found)))
+    report(images=size, queries="like", **latency(like))
+
+
+def switch(data, other_model, photos):
+    with Gallery.open(data, device="cpu") as gallery:
+        encoder, some = gallery.recognizer.model.encoder, photos[:48]
+        embedding, _ = timed(lambda: encoder.encode(np.stack([encoder.prepare(p) for p in some])))
+        seconds, _ = timed(gallery.switch, other_model)
+        again = embedding / len(some) * gallery.count()
+        report(
+            images=gallery.count(),
+            switch_s=seconds,
+            embedding_s=again,
+            times_faster=again / seconds,
+        )
+
+
+def rescan(work, model, real, size):
+    """The files are empty, so any that the scan read would be reported as a failure."""
+    folder = (work / "photos").resolve()
+    for i in range(size):
+        (folder / str(i // 1000)).mkdir(parents=True, exist_ok=True)
+        (folder / str(i // 1000) / f"{i}.jpg").touch()
+    files = scan_folder(folder).files
+    with Store(work / "data", Engines()) as store:
+        for start, features in chunks(real, size):
+            insert(store, model.fingerprint, start, features, files, str(folder))
+    with Gallery.open(work / "data", model.path, device="cpu") as gallery:
+        seconds, result = timed(gallery.sync, folder)
+    report(files=size, rescan_s=seconds, unchanged=result.unchanged, read=len(result.failures))
+
+
+def main():
+    from composight_training.backbones import Backbone  # Kept out of the processes measured.
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("--other-model", type=Path, help="on the same backbone, to switch to")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--switch-at", type=int, default=100_000)
+    parser.add_argument("--rescan", type=int, default=100_000, help="files; 0 skips it")
+    parser.add_argument("--work", type=Path)
+    arguments = parser.parse_args()
+    recognizer = Recognizer.load(arguments.model, "cpu")
+    photos = [file.path for file in scan_folder(arguments.photos).files]
+    real = Backbone.from_model(arguments.model).features(photos)
+    report(photos=len(photos), feature_width=real.shape[1], vector_width=recognizer.model.width)
+    for size in arguments.sizes:
+        with tempfile.TemporaryDirectory(dir=arguments.work) as work:
+            search_at(Path(work), recognizer, real, size)
+            if arguments.other_model and size == arguments.switch_at:
+                switch(Path(work), arguments.other_model, photos)
+    if arguments.rescan:
+        with tempfile.TemporaryDirectory(dir=arguments.work) as work:
+            rescan(Path(work), recognizer.model, real, arguments.rescan)
+
+
+if __name__ == "__main__":
+    main()
