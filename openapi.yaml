@@ -667,6 +667,77 @@ paths:
       - key: []
       - cookie: []
       - {}
+  /v1/jobs:
+    post:
+      tags:
+      - jobs
+      summary: Submit Job
+      description: Accept many images, each under its file name, to be added later. The job is durable.
+      operationId: submit_job
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              properties:
+                image:
+                  items:
+                    type: string
+                    format: binary
+                  type: array
+                  maxItems: 256
+                  minItems: 1
+                metadata:
+                  additionalProperties: true
+                  type: object
+                  description: Stored with every image. Any other text field is one more entry.
+              type: object
+              required:
+              - image
+        required: true
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/jobs/{id}:
+    get:
+      tags:
+      - jobs
+      summary: Get Job
+      description: A job's progress, and what has become of each image.
+      operationId: get_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
   /v1/compositions:
     post:
       tags:
@@ -2104,6 +2175,70 @@ components:
       - failed
       - failures
       title: IndexingStatus
+    Job:
+      properties:
+        id:
+          type: string
+          title: Id
+        accepted:
+          type: string
+          format: date-time
+          title: Accepted
+        finished:
+          type: boolean
+          title: Finished
+        total:
+          type: integer
+          title: Total
+        done:
+          type: integer
+          title: Done
+          description: The images that have a result, the failed ones included.
+        failed:
+          type: integer
+          title: Failed
+        results:
+          items:
+            $ref: '#/components/schemas/JobResult'
+          type: array
+          title: Results
+          description: One for each image, in the order sent.
+      type: object
+      required:
+      - id
+      - accepted
+      - finished
+      - total
+      - done
+      - failed
+      - results
+      title: Job
+    JobResult:
+      properties:
+        id:
+          type: string
+          title: Id
+        status:
+          type: string
+          enum:
+          - waiting
+          - added
+          - updated
+          - unchanged
+          - superseded
+          - failed
+          title: Status
+          description: '`superseded`: its id was written or deleted again while it waited, and that stands.'
+        error:
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+      type: object
+      required:
+      - id
+      - status
+      - error
+      title: JobResult
     KeptModel:
       properties:
         id:

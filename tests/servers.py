@@ -128,6 +128,18 @@ class Server(Process):
         return wait_until(finished, seconds)
 
 
+class Worker(Process):
+    """`composight worker`. It has no port, and `start` does not wait for it."""
+
+    def __init__(self, data, **settings):
+        super().__init__()
+        self.command = [*COMMAND, "worker"]
+        self.env = environment(data=data, **settings)
+
+    def listening(self):
+        return True
+
+
 class RedisServer(Process):
     """Keeps nothing over a restart, unless the options say so: `"--appendonly", "yes"`."""
 

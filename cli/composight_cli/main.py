@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from composight_cli.commands import doctor, gallery, labels, serve, storage, tag, training
+from composight_cli.commands import doctor, gallery, labels, serve, storage, tag, training, worker
 from composight_cli.terminal import tell
 
 _TRAIN_EXTRA = {"jinja2", "onnx", "onnxscript", "timm", "torch", "torchvision", "transformers"}
@@ -20,6 +20,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
         storage.backup,
         storage.restore,
         storage.migrate,
+        worker.worker,
         doctor.doctor,
     ),
 }

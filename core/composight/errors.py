@@ -45,6 +45,10 @@ class DamagedImageError(ImageError):
     """An image is empty, cut short or corrupt."""
 
 
+class SetAsideError(ImageError):
+    """Work on an image kept failing, and was given up."""
+
+
 class NotFoundError(ComposightError):
     """The thing asked for does not exist."""
 

@@ -2,6 +2,8 @@
 
 from composight_index.folder_sync import FoundFile, Scan, SyncReport, scan_folder
 from composight_index.gallery import Gallery
+from composight_index.job_table import JobStatus
+from composight_index.jobs import Job, JobResult, Jobs
 from composight_index.kept_models import KeptModel
 from composight_index.labels import Export, Label, LabelCounts, Labels, LabelTask
 from composight_index.records import (
@@ -19,6 +21,7 @@ from composight_index.search import MAX_DEPTH, Hit, SearchResult
 from composight_index.store import Engines
 from composight_index.terms import Facets, Filter
 from composight_index.transfer import backup, migrate, restore
+from composight_index.worker import run_worker
 
 __all__ = [
     "MAX_DEPTH",
@@ -34,6 +37,10 @@ __all__ = [
     "Gallery",
     "Hit",
     "ImageRecord",
+    "Job",
+    "JobResult",
+    "JobStatus",
+    "Jobs",
     "KeptModel",
     "Label",
     "LabelCounts",
@@ -49,5 +56,6 @@ __all__ = [
     "backup",
     "migrate",
     "restore",
+    "run_worker",
     "scan_folder",
 ]

@@ -27,6 +27,7 @@ from composight_index.image_index import IndexEngine, IndexKind
 from composight_index.image_table import no_such_image, to_record
 from composight_index.indexer import FOREVER
 from composight_index.ingest import Encode, Incoming, ingest
+from composight_index.jobs import Jobs
 from composight_index.kept_models import KeptModel, kept_models, model_folder
 from composight_index.labels import Labels
 from composight_index.local_index import LocalIndexes
@@ -58,6 +59,7 @@ class Gallery:
         self._store = store
         self._follower = follower
         self._encode = encode
+        self.jobs = Jobs(store, lambda: self.recognizer.model)
         self.labels = Labels(store, lambda: follower.refresh().recognizer)
 
     @classmethod

@@ -6,24 +6,27 @@ A file is written before the record that names it, and deleted after the last on
 import hashlib
 import json
 import time
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import bindparam, exists, select, union
 
 from composight.arrays import Floats
 from composight.errors import ConflictError, NotFoundError, StorageError
 from composight.images import ImageInfo
 from composight_index.database import AnyRow, Database, Write
 from composight_index.files import Files, image_name, thumbnail_name
+from composight_index.job_table import settle, waiting_under
 from composight_index.records import MAX_PAGE, ImageRecord, Page, PutResult, check_id, check_range
-from composight_index.schema import features, garbage, images, labels
+from composight_index.schema import features, garbage, images, labels, waiting
 
 _SWEEP_BATCH = 64
+_WRITERS = 8
 _BY_ID = select(images).where(images.c.id == bindparam("id"))
 _BY_KEYS = select(images).where(images.c.key.in_(bindparam("keys", expanding=True)))
 _FEATURES = select(features.c.sha256, features.c.vector).where(
@@ -43,6 +46,7 @@ class NewImage:
     metadata: str | None = None
     source: str | None = None
     stamp: str | None = None
+    ticket: int | None = None
 
 
 def to_record(row: AnyRow) -> ImageRecord:
@@ -116,24 +120,55 @@ class ImageTable:
     def put(
         self, batch: Sequence[NewImage], fingerprint: str, vectors: Mapping[str, bytes]
     ) -> list[PutResult]:
-        sweeps = self._database.state().sweeps
-        contents = {image.sha256: image.data for image in batch}
-        for sha256, data in contents.items():
-            self._files.write(image_name(sha256), data)
-        with self._database.writing() as write:
-            # A sweep, finished or cut short, may have taken a file since we wrote it.
-            if write.state.sweeps != sweeps or write.execute(select(garbage).limit(1)).first():
-                for sha256, data in contents.items():
-                    if not self._files.exists(image_name(sha256)):
-                        self._files.write(image_name(sha256), data)
+        # The file of a job's image was stored when the job was accepted.
+        with self.storing({new.sha256: new.data for new in batch if not new.ticket}) as write:
             self.add_features(write, fingerprint, vectors)
-            return [self._put(write, image, image.sha256 in vectors) for image in batch]
+            return [self._put_in_turn(write, image, image.sha256 in vectors) for image in batch]
+
+    @contextmanager
+    def storing(self, contents: Mapping[str, bytes]) -> Iterator[Write]:
+        """A write during which these files, given by their hashes, are in the store."""
+
+        def store(sha256: str) -> None:
+            self._files.write(image_name(sha256), contents[sha256])
+
+        with ThreadPoolExecutor(_WRITERS, "store") as pool:
+            sweeps = self._database.state().sweeps
+            list(pool.map(store, contents))
+            with self._database.writing() as write:
+                # A sweep, finished or cut short, may have taken a file since we wrote it.
+                if write.state.sweeps != sweeps or write.execute(select(garbage).limit(1)).first():
+                    there = pool.map(self._files.exists, map(image_name, contents))
+                    for sha256, found in zip(contents, there, strict=True):
+                        if not found:
+                            store(sha256)
+                yield write
+
+    def _put_in_turn(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
+        """An upload takes the place of the earlier ones of its id that still wait in jobs."""
+        queued = [] if image.source else waiting_under(write, image.id)
+        if image.ticket and all(row.ticket != image.ticket for row in queued):
+            self.discard(write, image.sha256)
+            return PutResult(image.id, "unchanged")
+        earlier = [row for row in queued if not image.ticket or row.ticket < image.ticket]
+        for row in reversed(earlier):
+            image = replace(image, metadata=image.metadata or row.metadata)
+        self._supersede(write, earlier)
+        result = self._put(write, image, embedded)
+        if image.ticket:
+            settle(write, image.ticket, result.status)
+        return result
+
+    def _supersede(self, write: Write, queued: Sequence[AnyRow]) -> None:
+        for row in queued:
+            settle(write, row.ticket, "superseded")
+            self.discard(write, row.sha256)
 
     def _put(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
         old = write.execute(_BY_ID, {"id": image.id}).first()
         same = old is not None and old.sha256 == image.sha256
         if old and not same and image.source not in (None, old.source):
-            self._discard(write, image.sha256)
+            self.discard(write, image.sha256)
             error = ConflictError(
                 f"Its id is taken by a different image from {old.source or 'an upload'}. "
                 "Rename the file, or delete that image."
@@ -144,7 +179,7 @@ class ImageTable:
         # An upload stays one, so that no scan prunes it; a file that is put again stays a file.
         if old and same and None in (old.source, source):
             source, stamp = old.source, old.stamp
-        # Known content needs embedding only if its file was damaged, which kept it out of the index.
+        # Known content is embedded only if its file was damaged, which kept it out of the index.
         unchanged = old is not None and same and metadata == old.metadata and not embedded
         values: dict[str, Any] = {"source": source, "stamp": stamp}
         if not unchanged:
@@ -159,10 +194,10 @@ class ImageTable:
             write.state.images += 1
             row = write.execute(images.insert().returning(images), {"id": image.id, **values}).one()
             return PutResult(image.id, "added", to_record(row))
-        replace = images.update().where(images.c.key == old.key).values(values)
-        row = write.execute(replace.returning(images)).one()
+        renew = images.update().where(images.c.key == old.key).values(values)
+        row = write.execute(renew.returning(images)).one()
         if not same:
-            self._discard(write, old.sha256)
+            self.discard(write, old.sha256)
             # The label was given to other pixels: keep it, as a guess.
             own = labels.update().where(labels.c.id == image.id)
             write.execute(own.values(confirmed=False, reviewed=False))
@@ -170,9 +205,11 @@ class ImageTable:
 
     def delete(self, id: str) -> None:
         with self._database.writing() as write:
-            if (row := write.execute(_BY_ID, {"id": check_id(id)}).first()) is None:
+            self._supersede(write, queued := waiting_under(write, check_id(id)))
+            if row := write.execute(_BY_ID, {"id": id}).first():
+                self._delete(write, row)
+            elif not queued:
                 raise no_such_image(id)
-            self._delete(write, row)
 
     def prune(self, source: str, stamps: Mapping[str, str]) -> int:
         """Delete those of these images that still are as the scan knew them, and count them."""
@@ -194,9 +231,9 @@ class ImageTable:
         write.state.images -= 1
         write.execute(images.delete().where(images.c.key == row.key))
         write.execute(labels.delete().where(labels.c.id == row.id))
-        self._discard(write, row.sha256)
+        self.discard(write, row.sha256)
 
-    def _discard(self, write: Write, sha256: str) -> None:
+    def discard(self, write: Write, sha256: str) -> None:
         write.execute(self._database.insert_if_absent(garbage), {"sha256": sha256})
 
     def sweep(self) -> None:
@@ -206,8 +243,10 @@ class ImageTable:
             while self._database.rows(some):
                 with self._database.exclusive("sweep", 0), self._database.writing() as write:
                     hashes = set(write.execute(some).scalars())
-                    used = select(images.c.sha256).where(images.c.sha256.in_(hashes))
-                    unused = hashes - set(write.execute(used).scalars())
+                    used = (
+                        select(t.c.sha256).where(t.c.sha256.in_(hashes)) for t in (images, waiting)
+                    )
+                    unused = hashes - set(write.execute(union(*used)).scalars())
                     for sha256 in unused:
                         self._files.delete(image_name(sha256))
                         self._files.delete(thumbnail_name(sha256))

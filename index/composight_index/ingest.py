@@ -34,6 +34,7 @@ class Incoming:
     metadata: Metadata | None = None
     source: str | None = None
     stamp: str | None = None
+    ticket: int | None = None
 
 
 def batch_size() -> int:
@@ -68,7 +69,8 @@ def ingest(
             metadata = None if image.metadata is None else dump_metadata(image.metadata)
             data = image.read()
             info, sha256 = inspect(data), hashlib.sha256(data).hexdigest()
-            new = NewImage(image.id, data, sha256, info, metadata, image.source, image.stamp)
+            origin = image.source, image.stamp, image.ticket
+            new = NewImage(image.id, data, sha256, info, metadata, *origin)
             known = table.features(model.fingerprint, [sha256])
             return new, None if known else model.encoder.prepare(data)
         except (ImageError, InvalidInputError) as error:

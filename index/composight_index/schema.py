@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 
 # Only a primary key of exactly this type is SQLite's row id.
 _Key = BigInteger().with_variant(Integer(), "sqlite")
@@ -100,4 +100,29 @@ models = Table(
     Column("fingerprint", Text, nullable=False),
     Column("activated", Double, nullable=False),
     Column("sequence", BigInteger, nullable=False),
+)
+
+# Tickets rise in the order in which images were accepted.
+job_images = Table(
+    "job_images",
+    tables,
+    Column("ticket", _Key, primary_key=True, autoincrement=False),
+    Column("job", Text, nullable=False, index=True),
+    Column("accepted", Double, nullable=False, index=True),
+    Column("id", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("error", Text),  # the name of a class in composight.errors
+    Column("message", Text),
+)
+
+# The job images that have no result yet. Their files are stored already.
+waiting = Table(
+    "waiting",
+    tables,
+    Column("ticket", _Key, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False, index=True),
+    Column("sha256", Text, nullable=False, index=True),
+    Column("size", Integer, nullable=False),
+    Column("metadata", Text),
+    Column("attempts", Integer, nullable=False),
 )

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, exists, func, select, union_all
 
 from composight.errors import ConfigError, ConflictError, NotFoundError, UnavailableError
 from composight.folders import staged_folder
@@ -108,11 +108,12 @@ def _copy_files(
         if not target.files.exists(image_name(sha256)):
             target.files.write(image_name(sha256), source.images.read(id, sha256))
 
-    images = select(schema.images.c.id, schema.images.c.sha256).execution_options(yield_per=_ROWS)
+    named = (select(table.c.id, table.c.sha256) for table in (schema.images, schema.waiting))
+    images = union_all(*named).execution_options(yield_per=_ROWS)
     with ThreadPoolExecutor(_COPIERS) as pool, snapshot.execute(images) as rows:
         for done, _ in enumerate(ahead(pool, copy, ((r[0], r[1]) for r in rows), _COPIERS), 1):
             if on_progress:
-                on_progress("copying files", done, total)
+                on_progress("copying files", min(done, total), total)
 
 
 def _copy_tables(

@@ -42,6 +42,9 @@ class Metrics:
         self.queued = Gauge(
             "composight_queued_images", "Images waiting or in work", registry=registry
         )
+        self.job_images = Gauge(
+            "composight_waiting_job_images", "Images of jobs that wait", registry=registry
+        )
         self.images = Gauge("composight_gallery_images", "Images in the gallery", registry=registry)
 
     def stage(self, name: str) -> Timer:

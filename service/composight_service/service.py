@@ -56,6 +56,11 @@ class Service:
         self.trainer = Trainer(self.gallery, settings)
         # A first look decodes the photo, and a page of those must leave threads for searches.
         self.thumbnail_threads = CapacityLimiter(2 * cpu_count() + 2)
+        self._jobs: Task | None = None
+        if settings.redis_url:
+            _log.info("jobs are left to `composight worker` processes")
+        else:
+            self._jobs = Task("jobs", lambda task: self.gallery.jobs.work(task.stopping))
         self.switching: Task | None = None
         self.indexed: SyncReport | None = None
         self.indexing: Task | None = None
@@ -67,7 +72,7 @@ class Service:
 
     def __exit__(self, *_: object) -> None:
         self.trainer.cancel()
-        for task in filter(None, (self.indexing, self.switching)):
+        for task in filter(None, (self._jobs, self.indexing, self.switching)):
             task.stopping.set()
             task.wait(self.settings.drain_timeout)
         self.inference.close()

@@ -66,6 +66,8 @@ class Settings(BaseSettings):
     redis_url: RedisDsn | None = Field(None, repr=False)
     cache_seconds: int = Field(3600, ge=0)
     rate_limit: int = Field(0, ge=0)
+    job_backlog: int = Field(100_000, ge=1)
+    job_lease: float = Field(30, ge=1, le=86_400)
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["auto", "json", "text"] = "auto"

@@ -3,6 +3,7 @@
 from composight_service.routes import (
     health,
     images,
+    jobs,
     labels,
     model,
     page,
@@ -17,6 +18,7 @@ ROUTERS = (
     search.router,
     recognition.router,
     images.router,
+    jobs.router,
     words.router,
     labels.router,
     training.router,

@@ -38,5 +38,6 @@ def get_metrics(service: Running) -> PlainTextResponse:
     """Prometheus metrics."""
     with suppress(ComposightError):  # The other metrics are wanted most when the database is down.
         service.metrics.images.set(service.gallery.count())
+        service.metrics.job_images.set(service.gallery.jobs.waiting())
     text = generate_latest(service.metrics.registry)
     return PlainTextResponse(text, media_type=CONTENT_TYPE_LATEST)
