@@ -5,15 +5,17 @@ RUNTIME ?= cpu
 
 BIN := .venv/bin
 EXTRAS := $(RUNTIME),heic,train
+NODE_MODULES := clients/typescript/node_modules
 
-.PHONY: run test lint format openapi
+.PHONY: run test lint format openapi clients
 
 # The folder goes through the environment, so that the shell never reads its name as a command.
 run: export PHOTOS := $(value PHOTOS)
 run: .venv/.run
 	$(BIN)/composight serve $${PHOTOS:+"$$PHOTOS"} --port $(PORT)
 
-test: lint
+# Without npm the TypeScript client's tests are skipped, or fail in CI.
+test: lint $(if $(shell command -v npm),$(NODE_MODULES))
 	$(BIN)/pytest
 
 lint: .venv/.dev
@@ -28,6 +30,14 @@ format: .venv/.dev
 
 openapi: .venv/.dev
 	$(BIN)/python -m composight_service.openapi > openapi.yaml
+
+clients: openapi $(NODE_MODULES)
+	$(BIN)/python clients/python/generate.py
+	npm run --silent --prefix clients/typescript generate
+
+$(NODE_MODULES): clients/typescript/package-lock.json
+	npm ci --prefix clients/typescript --ignore-scripts --no-audit --no-fund
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

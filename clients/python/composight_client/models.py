@@ -1,0 +1,519 @@
+"""Generated from openapi.yaml by `make clients`. Do not edit."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+
+class Accuracy(BaseModel):
+    """Of a model's best open-world answer for each held-out image, from 0 to 1."""
+
+    model: str
+    compositions: float
+    """The share whose object and attributes are all right."""
+    objects: float
+    attributes: float
+    """The F1 score over all attributes."""
+
+
+class AddedWord(BaseModel):
+    name: str
+    kind: Literal["attribute", "object"]
+    group: str | None
+
+
+class AttributeGroup(BaseModel):
+    pick: Literal["one", "at-most-one", "any"]
+    values: list[str]
+    applies_to: list[str] | None
+    """Object groups; null for all of them."""
+
+
+class Composition(BaseModel):
+    label: str
+    attributes: list[str]
+    object: str
+    origin: Literal["seen", "unseen", "new"]
+    feasibility: float
+    saved: bool
+
+
+class CompositionWords(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    attributes: list[str] | None = None
+    object: str
+
+
+class Compositions(BaseModel):
+    compositions: list[Composition]
+
+
+class Confidence(BaseModel):
+    name: str
+    probability: float
+
+
+class Count(BaseModel):
+    name: str
+    count: int
+
+
+class Devices(BaseModel):
+    """Where each part really runs: `cpu`, `cuda`, or for the image index `milvus`."""
+
+    encoder: str
+    pathways: str
+    composition_index: str
+    image_index: str
+
+
+class Difference(BaseModel):
+    """A held-out image that the two models answer differently."""
+
+    id: str
+    thumbnail_url: str
+    label: str
+    current: str
+    new: str
+
+
+class Facets(BaseModel):
+    """The words predicted for a set of images, commonest first."""
+
+    images: int
+    attributes: list[Count]
+    objects: list[Count]
+
+
+class Failure(BaseModel):
+    id: str
+    message: str
+
+
+class Filter(BaseModel):
+    """Keeps images by the words predicted for them, and by their metadata."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    attributes: list[str] | None = None
+    """An image must have all of these."""
+    objects: list[str] | None = None
+    """An image must be one of these."""
+    metadata: dict[str, bool | int | float | str | list[bool | int | float | str]] | None = None
+    """For each name, the value that it must have, or a list of which it must have one."""
+
+
+class Guess(BaseModel):
+    label: str
+    attributes: list[str]
+    object: str
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+class Image(BaseModel):
+    id: str
+    url: str
+    thumbnail_url: str
+    metadata: dict[str, Any]
+    media_type: str
+    width: int
+    height: int
+    size: int
+    """Of the file, in bytes."""
+    sha256: str
+    source: str | None
+    """The folder it was indexed from; null for an upload."""
+    added: AwareDatetime
+
+
+class ImagePage(BaseModel):
+    images: list[Image]
+    next: str | None
+    """Pass it as `after` for the next page; null on the last."""
+
+
+class IndexingStatus(BaseModel):
+    state: Literal["running", "done", "failed"]
+    stage: str
+    done: int
+    total: int
+    error: str | None
+    failed: int
+    """How many files were skipped; known once the folder is done."""
+    failures: list[Failure]
+    """The first 100 of them."""
+
+
+class KeptModel(BaseModel):
+    id: str
+    method: str
+    fingerprint: str
+    activated: AwareDatetime
+
+
+class Label(BaseModel):
+    id: str
+    """The image's."""
+    thumbnail_url: str
+    label: str
+    attributes: list[str]
+    object: str
+    confirmed: bool
+    reviewed: bool
+    updated: AwareDatetime
+
+
+class LabelCounts(BaseModel):
+    """Over the whole gallery."""
+
+    images: int
+    labelled: int
+    confirmed: int
+    reviewed: int
+
+
+class LabelDefaults(BaseModel):
+    attributes: list[str]
+    """Commonest first."""
+
+
+class LabelPage(BaseModel):
+    labels: list[Label]
+    next: str | None
+    """Pass it as `after` for the next page; null on the last."""
+    counts: LabelCounts
+
+
+class LabelTask(BaseModel):
+    image: Image
+    guess: Guess
+    certainty: float
+    """The probability that the model has the object and all its attributes right."""
+    label: Label | None
+    """One that nobody has confirmed yet."""
+
+
+class ModelChoice(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    model: str
+    """The id of a kept model, or the name of an offered one. Never a path."""
+
+
+class Models(BaseModel):
+    kept: list[KeptModel]
+    """The active one first, then the one before it, and so on."""
+    offered: list[str]
+    """The model folders in COMPOSIGHT_MODELS_FOLDER, and the id of the latest model trained."""
+
+
+class NewLabel(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    attributes: list[str] | None = None
+    object: str
+    confirmed: bool | None = True
+    """Whether a person chose it. Only confirmed labels train."""
+    reviewed: bool | None = False
+    """Whether it was checked a second time, which also confirms it."""
+
+
+class NewRule(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    attribute: str
+    object: str
+    allowed: bool
+
+
+class NewWord(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    name: str
+    kind: Literal["attribute", "object"]
+    group: str | None = None
+    """A group of its kind to join, whose `pick` and `applies_to` then hold for it."""
+
+
+class Pair(BaseModel):
+    attribute: str
+    object: str
+    feasibility: float
+    masked: bool
+    """Whether the model's threshold removes it from the open world."""
+
+
+class PairWords(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    attribute: str
+    object: str
+
+
+class ParsedQuery(BaseModel):
+    attributes: list[str]
+    object: str | None
+    excluded: list[str]
+    other_words: list[str]
+    """The words that are not in the vocabulary."""
+    origin: Literal["seen", "unseen", "new"] | None
+    """Null without an object."""
+    suggestions: dict[str, list[str]]
+    """The nearest known words to each unknown one."""
+    ignored: list[str]
+    """Unknown words that had no effect, because the model has no text tower."""
+
+
+class Part(BaseModel):
+    """How likely the image is to show one part of the query."""
+
+    name: str
+    kind: Literal["attribute", "object", "words", "like"]
+    probability: float
+    excluded: bool
+
+
+class Prediction(BaseModel):
+    label: str
+    attributes: list[str]
+    object: str
+    score: float
+    """What the list is sorted by."""
+    probability: float
+    feasibility: float
+    """From -1 to 1."""
+    origin: Literal["seen", "unseen", "new"]
+    masked: bool
+    """Whether the model's own threshold removes it from the open world."""
+
+
+class Problem(BaseModel):
+    """Why a request, or one image of it, failed."""
+
+    type: str
+    """`urn:composight:` and the kind of error; `about:blank` if `status` says it all"""
+    title: str
+    status: int
+    detail: str
+    """The cause and the remedy, for a person"""
+
+
+class Recognition(BaseModel):
+    model: str
+    open_world: bool
+    """True also where the model declares no compositions, and so has no closed world."""
+    feasibility_threshold: float
+    """The model's own, whatever `min_feasibility` was."""
+    predictions: list[Prediction]
+    attributes: list[Confidence]
+    objects: list[Confidence]
+
+
+class Rule(BaseModel):
+    attribute: str
+    object: str
+    allowed: bool
+
+
+class Rules(BaseModel):
+    rules: list[Rule]
+
+
+class SearchRequest(BaseModel):
+    """Give the words either as text in `q`, or taken apart."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    q: str | None = ""
+    """Words in any order. `not`, `without` or `-` before a word excludes it."""
+    top_k: int | None = 5
+    offset: int | None = 0
+    min_score: float | None = None
+    """Leave out hits whose `score` is lower."""
+    explain: bool | None = False
+    """Give each hit its `parts`."""
+    facets: bool | None = False
+    """Count the words predicted for the best 100 matches."""
+    attributes: list[str] | None = None
+    object: str | None = None
+    excluded: list[str] | None = None
+    other_words: list[str] | None = None
+    """Words outside the vocabulary."""
+    like: str | None = None
+    """The id of an image to start from; the words then say what to change."""
+    filter: Filter | None = None
+
+
+class Session(BaseModel):
+    access: Literal["read", "write"]
+    keys_required: bool
+
+
+class TaskStatus(BaseModel):
+    state: Literal["running", "done", "failed"]
+    stage: str
+    done: int
+    total: int
+    error: str | None
+
+
+class TrainingTask(BaseModel):
+    state: Literal["running", "done", "failed", "cancelled"]
+    stage: str
+    done: int
+    total: int
+    error: str | None
+
+
+class Vocabulary(BaseModel):
+    model: str
+    attributes: list[str]
+    objects: list[str]
+    attribute_groups: dict[str, AttributeGroup]
+    object_groups: dict[str, list[str]]
+    aliases: dict[str, str]
+    added: list[AddedWord]
+    """The words that users added. They are in the lists above if the model can read them."""
+
+
+class WordName(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    name: str
+    kind: Literal["attribute", "object"]
+
+
+class AddResult(BaseModel):
+    id: str
+    status: Literal["added", "updated", "unchanged", "failed"]
+    image: Image | None
+    error: Problem | None
+
+
+class AddResults(BaseModel):
+    results: list[AddResult]
+    """One for each image, in the order sent."""
+
+
+class Comparison(BaseModel):
+    trained_on: int
+    held_out: int
+    """How many confirmed labels were set aside to compare on."""
+    current: Accuracy
+    """The model that was in use when the training began."""
+    new: Accuracy
+    """Pass its `model` to POST /v1/model/switch to use it."""
+    differences: list[Difference]
+    """The first 24."""
+    notes: list[str]
+
+
+class Feasibility(BaseModel):
+    model: str
+    feasibility_threshold: float
+    pairs: list[Pair]
+    """The most feasible first."""
+    more: bool
+
+
+class Hit(BaseModel):
+    id: str
+    url: str
+    thumbnail_url: str
+    metadata: dict[str, Any]
+    media_type: str
+    width: int
+    height: int
+    size: int
+    """Of the file, in bytes."""
+    sha256: str
+    source: str | None
+    """The folder it was indexed from; null for an upload."""
+    added: AwareDatetime
+    score: float
+    """The probability of a match; for `like` alone, the similarity. The list is sorted by it."""
+    parts: list[Part]
+
+
+class JobResult(BaseModel):
+    id: str
+    status: Literal["waiting", "added", "updated", "unchanged", "superseded", "failed"]
+    """`superseded`: its id was written or deleted again while it waited, and that stands."""
+    error: Problem | None
+
+
+class LabelQueue(BaseModel):
+    tasks: list[LabelTask]
+    counts: LabelCounts
+
+
+class ModelStatus(BaseModel):
+    id: str
+    method: str
+    backbone: str
+    image_size: int
+    precision: str
+    fingerprint: str
+    """Of the features. Models that share it are switched without decoding a photo."""
+    text_tower: bool
+    """Whether words outside the vocabulary can be searched for and added."""
+    feasibility_threshold: float
+    metrics: dict[str, float]
+    device: str
+    """The encoder's, which does nearly all of the work."""
+    devices: Devices
+    gallery_size: int
+    index_kind: str | None
+    """`flat`, `compressed` or `milvus`; null while there is no index to search."""
+    indexing: IndexingStatus | None
+    """Of the folder given to `composight serve`."""
+    switching: TaskStatus | None
+    """The latest switch of models that this server was asked for."""
+
+
+class SearchResults(BaseModel):
+    model: str
+    query: ParsedQuery
+    results: list[Hit]
+    more: bool
+    """Whether a further `offset` has results."""
+    facets: Facets | None
+
+
+class Training(BaseModel):
+    available: bool
+    """Whether the server has the `train` extra."""
+    confirmed: int
+    min_labels: int
+    """The fewest confirmed labels that training takes."""
+    task: TrainingTask | None
+    """The latest training that this server was asked for."""
+    comparison: Comparison | None
+    """From the latest training that finished."""
+
+
+class Job(BaseModel):
+    id: str
+    accepted: AwareDatetime
+    finished: bool
+    total: int
+    done: int
+    """The images that have a result, the failed ones included."""
+    failed: int
+    results: list[JobResult]
+    """One for each image, in the order sent."""
