@@ -71,7 +71,10 @@ class Milvus(Process):
 
 
 class S3(Process):
-    """SeaweedFS. Its clients need the variables in `client_environment`."""
+    """SeaweedFS. Its clients need the variables in `client_environment`.
+
+    It holds writes back for its first 15 seconds.
+    """
 
     def __init__(self):
         super().__init__()
@@ -117,7 +120,6 @@ class S3(Process):
         return self
 
     def _serving(self):
-        """Reads rather than writes on a restart: it makes no volume in its first 15 seconds."""
         endpoint = self.client_environment["AWS_ENDPOINT_URL"]
         client = s3fs.S3FileSystem(key="test", secret="test-secret", endpoint_url=endpoint)
         with suppress(OSError):
