@@ -26,7 +26,7 @@ import psutil
 import typer
 from PIL import Image
 
-from tests.servers import Server
+from tests.servers import Server, wait_until
 
 app = typer.Typer(add_completion=False, help=__doc__)
 ModelOption = Annotated[Path, typer.Option(exists=True, file_okay=False)]
@@ -62,6 +62,7 @@ class Writer:
         # None is "absent". A write with no answer may have happened or not, so it adds a state.
         self.allowed: dict[str, set[str | None]] = {f"{number}/{i}": {None} for i in range(IDS)}
         self.acknowledged = 0
+        self.going = False
 
     def run(self, client: httpx.Client) -> None:
         with suppress(httpx.TransportError):
@@ -75,6 +76,8 @@ class Writer:
                 client.request(method, f"/v1/images/{id}", content=data).raise_for_status()
                 self.allowed[id] = {state}
                 self.acknowledged += 1
+                self.going = True
+        self.going = False
 
 
 def count_faults(client: httpx.Client, writers: list[Writer], verified: set[str]) -> Counter[str]:
@@ -106,7 +109,8 @@ def kills(model: ModelOption, count: Annotated[int, typer.Option(min=1, max=500)
     with serving(model) as server, ThreadPoolExecutor(WRITERS) as pool:
         for turn in range(1, count + 1):
             running = [pool.submit(writer.run, server.client) for writer in writers]
-            time.sleep(rng.uniform(0.2, 1))
+            wait_until(lambda: all(writer.going for writer in writers))
+            time.sleep(rng.uniform(0, 0.5))
             server.kill()
             for each in running:
                 each.result()
@@ -214,10 +218,13 @@ def overload(
             kind = "served" if answer.status_code == 200 else "refused" if refused else "other"
             return kind, time.monotonic() - sent
 
-        started = time.monotonic()
+        recognize(photos[0])
+        process, started = psutil.Process(server.process.pid), time.monotonic()
+        process.cpu_percent()
         with ThreadPoolExecutor(8) as eight:
             list(eight.map(recognize, photos))
         capacity = len(photos) / (time.monotonic() - started)
+        cores = round(process.cpu_percent() / 100, 2)
 
         started, sent = time.monotonic(), []
         for i in range(min(round(capacity * factor * seconds), 50_000)):
@@ -236,6 +243,7 @@ def overload(
     conclude(
         bool(ready_under_load and recovered and not other["count"] and refused["p99_ms"] < 500),
         capacity_per_second=round(capacity, 1),
+        server_cores_at_capacity=cores,
         offered_per_second=round(offered, 1),
         served_per_second=round(served["count"] / elapsed, 1),
         served=served,
