@@ -95,7 +95,9 @@ class Indexer:
         index = self.catch_up(FOREVER)
         if index.worn():
             with self._replacing:
-                self.index = index = self._build(FOREVER, None)
+                if self.index is index:
+                    self.index = self._build(FOREVER, None)
+            return
         index.save(closing=False)
 
     def image_vector(self, id: str, sha256: str) -> Floats | None:

@@ -23,6 +23,8 @@ from composight_index.terms import Clauses, word_count
 MAX_RESULTS = 16_384
 MAX_CALL_BYTES = 64 << 20
 MAX_ARRAY = 4096
+_LISTS = 128  # in each of Milvus's segments
+_SHALLOW = 200
 _TIMEOUT = 10.0
 _LOAD_TIMEOUT = 600.0
 # No image has this key. Its row holds the mark, which is thus lost whenever the data is.
@@ -104,7 +106,9 @@ class MilvusIndexes:
             self.call("create_collection", name, schema=schema, consistency_level="Strong")
         if not self.call("list_indexes", name):
             indexes = client.prepare_index_params()
-            indexes.add_index("vector", index_type="AUTOINDEX", metric_type="IP")
+            # Not the default, HNSW: its graph links images by their inner products with each
+            # other, which say little of those with a query, and it misses most of the best hits.
+            indexes.add_index("vector", "IVF_FLAT", metric_type="IP", params={"nlist": _LISTS})
             self.call("create_index", name, indexes, timeout=_LOAD_TIMEOUT)
         self.call("load_collection", name, timeout=_LOAD_TIMEOUT)
 
@@ -159,15 +163,21 @@ class MilvusIndex:
             self._call("delete", ids=keys[start : start + MAX_RESULTS].tolist())
 
     def search(self, vector: Floats, k: int, clauses: Clauses) -> tuple[Ints, Floats]:
-        [hits] = self._call(
-            "search",
-            data=[vector.tolist()],
-            anns_field="vector",
-            filter=_expression(clauses),
-            limit=min(k, MAX_RESULTS),
-            search_params={"metric_type": "IP"},
-            consistency_level="Strong",
-        )
+        # The lists follow the known words. A filter, a deep page, free words or an example image
+        # reach into many more of them, and a short answer is checked against all.
+        wide = clauses or k > _SHALLOW or vector[self._model.layout.embedding].any()
+        for probes in (_LISTS // (2 if wide else 8), _LISTS):
+            [hits] = self._call(
+                "search",
+                data=[vector.tolist()],
+                anns_field="vector",
+                filter=_expression(clauses),
+                limit=min(k, MAX_RESULTS),
+                search_params={"metric_type": "IP", "params": {"nprobe": probes}},
+                consistency_level="Strong",
+            )
+            if len(hits) == k:
+                break
         keys = np.array([hit["key"] for hit in hits], dtype=np.int64)
         scores = np.array([hit["distance"] for hit in hits], dtype=np.float32)
         order = np.lexsort((keys, -scores))

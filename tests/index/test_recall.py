@@ -1,0 +1,91 @@
+"""The approximate indexes against exact search, at sizes where they skip most rows."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from composight.query import Query
+from composight.recognizer import Recognizer
+from composight_index import Engines
+from composight_index.compressed_index import CompressedIndex
+from composight_index.database import Mark
+from composight_index.image_index import Entries
+from composight_index.milvus_index import MilvusIndexes
+from composight_index.row_file import RowFile
+from composight_index.store import Store
+from tests.index.galleries import count_calls
+
+ROWS = 24_000
+
+
+@pytest.fixture(scope="module")
+def recognizer(tiny_model):
+    return Recognizer.load(tiny_model)
+
+
+@pytest.fixture(scope="module")
+def vectors(recognizer, shapes):
+    model, random = recognizer.model, np.random.default_rng(0)
+    pixels = [model.encoder.prepare(path) for path in sorted(shapes.rglob("*.png"))[::3]]
+    real = model.encoder.encode(np.stack(pixels))
+    noise = 0.3 * real.std(axis=0) * random.standard_normal((ROWS, real.shape[1]))
+    return model.image_vectors(random.choice(real, ROWS) + noise)
+
+
+@pytest.fixture(scope="module")
+def queries(recognizer, vectors):
+    attribute, object = recognizer.vocabulary.attributes[:1], recognizer.vocabulary.objects[0]
+    plans = [
+        *(recognizer.plan(Query(c.attributes, c.object)) for c in recognizer.compositions[:8]),
+        recognizer.plan(Query(attribute)),
+        recognizer.plan(Query(object=object, excluded=attribute)),
+        recognizer.plan(Query(object=object, other_words=("shiny",))),
+        recognizer.plan(Query(), like=vectors[5]),
+        recognizer.plan(Query(attribute), like=vectors[5]),
+    ]
+    return [plan.vector for plan in plans]
+
+
+@pytest.mark.parametrize("kept", [None, 0.9, 0.01])
+def test_the_compressed_index_finds_the_best_from_few_exact_rows(
+    recognizer, vectors, queries, kept, tmp_path, monkeypatch
+):
+    index = CompressedIndex.fit(tmp_path / "index.rows", recognizer.model, vectors[:2000], ROWS)
+    for rows in np.array_split(np.arange(ROWS), 3):
+        index.add(1 + 2 * rows, vectors[rows])
+    keep = None if kept is None else np.random.default_rng(1).random(ROWS) < kept
+    reads = count_calls(monkeypatch, RowFile, "read")
+    for query in queries:
+        exact = np.where(True if keep is None else keep, vectors @ query, -np.inf)
+        keys, scores = index.search(query, 5, keep)
+        assert len(set(keys)) == 5
+        assert exact[keys // 2] == pytest.approx(np.sort(exact)[::-1][:5], abs=1e-4)
+        assert scores == pytest.approx(exact[keys // 2], abs=1e-4)
+    assert sum(len(keys) for _, keys in reads) < len(queries) * ROWS / 20
+
+
+def test_milvus_finds_the_best_once_it_has_built_its_index(
+    recognizer, vectors, queries, milvus, tmp_path
+):
+    keys = np.arange(1, 3001)
+    entries = Entries(keys, vectors[: len(keys)], [[key % 100] for key in keys.tolist()])
+    with (
+        Store(tmp_path, Engines()) as store,
+        closing(MilvusIndexes(milvus.uri, store.database)) as engine,
+    ):
+        index = engine.load(recognizer.model)
+        index.apply(entries, keys[:0], Mark(1, 1))
+        for step in ("flush", "release_collection", "load_collection"):
+            engine.call(step, index.name)
+
+        for clauses, allowed in (((), keys), (((7,),), keys[keys % 100 == 7])):
+            found = []
+            for query in queries:
+                exact = entries.vectors @ query
+                bar = np.sort(exact[allowed - 1])[-5] - 1e-4
+                hits, _ = index.search(query, 5, clauses)
+                assert len(set(hits) & set(allowed)) == 5
+                found += list(exact[hits - 1] >= bar)
+            assert np.mean(found) >= 0.95
+        assert len(index.search(queries[0], 2900, ())[0]) == 2900
