@@ -15,22 +15,22 @@ ENV PATH=/opt/composight/bin:$PATH \
 
 FROM python AS cpu-packages
 ARG EXTRAS=heic
-RUN --mount=type=bind,target=/source --mount=type=cache,target=/root/.cache/pip \
-    pip install "/source[cpu${EXTRAS:+,$EXTRAS}]"
+COPY . /source
+RUN --mount=type=cache,target=/root/.cache/pip pip install "/source[cpu${EXTRAS:+,$EXTRAS}]"
 
 
 # CUDA and cuDNN come as wheels, and the container runtime brings the driver.
 FROM python AS gpu-packages
 ARG EXTRAS=heic
-RUN --mount=type=bind,target=/source --mount=type=cache,target=/root/.cache/pip \
-    pip install "/source[gpu${EXTRAS:+,$EXTRAS}]"
+COPY . /source
+RUN --mount=type=cache,target=/root/.cache/pip pip install "/source[gpu${EXTRAS:+,$EXTRAS}]"
 
 
 # Only this stage has torch, so it also makes the built-in model for every target.
 FROM python AS train-packages
 ARG EXTRAS=heic
-RUN --mount=type=bind,target=/source --mount=type=cache,target=/root/.cache/pip \
-    pip install "/source[cpu,train${EXTRAS:+,$EXTRAS}]"
+COPY . /source
+RUN --mount=type=cache,target=/root/.cache/pip pip install "/source[cpu,train${EXTRAS:+,$EXTRAS}]"
 # The download, the exported backbone and the encoded prompts are kept for the next build.
 RUN --mount=type=cache,id=composight,target=/kept \
     folder=$(python -c 'from composight_cli.opening import builtin_folder; print(builtin_folder())') \
