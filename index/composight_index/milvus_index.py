@@ -166,7 +166,7 @@ class MilvusIndex:
         # The lists follow the known words. A filter, a deep page, free words or an example image
         # reach into many more of them, and a short answer is checked against all.
         wide = clauses or k > _SHALLOW or vector[self._model.layout.embedding].any()
-        for probes in (_LISTS // (2 if wide else 8), _LISTS):
+        for probes in (_LISTS // (2 if wide else 4), _LISTS):
             [hits] = self._call(
                 "search",
                 data=[vector.tolist()],

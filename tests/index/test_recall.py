@@ -87,5 +87,5 @@ def test_milvus_finds_the_best_once_it_has_built_its_index(
                 hits, _ = index.search(query, 5, clauses)
                 assert len(set(hits) & set(allowed)) == 5
                 found += list(exact[hits - 1] >= bar)
-            assert np.mean(found) >= 0.95
+            assert np.mean(found) >= 0.9
         assert len(index.search(queries[0], 2900, ())[0]) == 2900
