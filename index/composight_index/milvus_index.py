@@ -163,10 +163,10 @@ class MilvusIndex:
             self._call("delete", ids=keys[start : start + MAX_RESULTS].tolist())
 
     def search(self, vector: Floats, k: int, clauses: Clauses) -> tuple[Ints, Floats]:
-        # The lists follow the known words. A filter, a deep page, free words or an example image
-        # reach into many more of them, and a short answer is checked against all.
-        wide = clauses or k > _SHALLOW or vector[self._model.layout.embedding].any()
-        for probes in (_LISTS // (2 if wide else 4), _LISTS):
+        # The lists follow the known words, so free words, an example image or a deep page reach
+        # into more of them. What passes a filter may be in any, as may what a short answer lacks.
+        wide = k > _SHALLOW or vector[self._model.layout.embedding].any()
+        for probes in (_LISTS,) if clauses else (_LISTS // (2 if wide else 4), _LISTS):
             [hits] = self._call(
                 "search",
                 data=[vector.tolist()],
