@@ -1,0 +1,42 @@
+import io
+import zipfile
+
+from composight_training.datasets import read_dataset
+from tests.service.answers import body, problem
+from tests.shapes import draw
+
+
+def test_a_label_is_set_listed_and_removed(start):
+    client = start()
+    for name in ("a/1.png", "b.png"):
+        client.put(f"/v1/images/{name}", content=draw("red", "bar"))
+    draft = {"attributes": ["Crimson"], "object": "bar", "confirmed": False}
+    assert body(client.put("/v1/labels/a/1.png", json=draft))["label"] == "red bar"
+    client.put("/v1/labels/b.png", json={"object": "bar"})
+
+    [task] = body(client.get("/v1/label-queue"))["tasks"]
+    assert task["label"] == body(client.get("/v1/labels/a/1.png"))
+    page = body(client.get("/v1/labels?confirmed=true"))
+    assert [each["id"] for each in page["labels"]] == ["b.png"]
+    assert page["counts"] == {"images": 2, "labelled": 2, "confirmed": 1, "reviewed": 0}
+
+    assert client.delete("/v1/labels/b.png").status_code == 204
+    problem(client.get("/v1/labels/b.png"), 404)
+    problem(client.put("/v1/labels/c.png", json={"object": "bar"}), 404)
+    assert "circle" in problem(client.put("/v1/labels/b.png", json={"object": "circel"}), 422)
+
+
+def test_the_export_is_a_data_set_and_names_what_it_leaves_out(start, tmp_path):
+    client = start()
+    client.post("/v1/vocabulary/words", json={"name": "wavy", "kind": "attribute"})
+    for colour, word in (("red", "red"), ("blue", "wavy")):
+        client.put(f"/v1/images/{colour}.png", content=draw(colour, "bar"))
+        body(client.put(f"/v1/labels/{colour}.png", json={"attributes": [word], "object": "bar"}))
+    client.request("DELETE", "/v1/vocabulary/words", json={"name": "wavy", "kind": "attribute"})
+
+    with zipfile.ZipFile(io.BytesIO(client.get("/v1/label-export").content)) as archive:
+        archive.extractall(tmp_path / "labels")
+    [sample] = read_dataset(tmp_path / "labels").samples
+    assert sample.composition.label == "red bar"
+    assert sample.image.read_bytes() == draw("red", "bar")
+    assert "blue.png" in (tmp_path / "labels" / "left-out.txt").read_text()
