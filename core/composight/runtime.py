@@ -3,6 +3,7 @@
 import importlib
 import math
 import os
+import re
 import sys
 from contextlib import redirect_stdout
 from functools import cache
@@ -143,10 +144,16 @@ def _open_on_cuda(path: str | os.PathLike[str], options: Any) -> Session:
         session = _OnnxSession(path, options, [(_CUDA, _CUDA_OPTIONS), _CPU])
     except Exception as error:
         _open_on_cpu(path, options)  # Blames the file, if the file is at fault.
-        raise DeviceError(f"ONNX Runtime could not start on CUDA: {error}") from error
+        # The cause stands in the middle of a thousand characters of C++ signatures.
+        cause = re.search(r"\w+ failure \d+: [^;]*[^; ]", str(error))
+        raise _no_gpu(cause[0] if cause else str(error).strip()) from error
     if session.device != "cuda":
-        raise DeviceError(
-            "ONNX Runtime found no usable CUDA GPU. Check the driver with nvidia-smi, "
-            "or choose the device cpu."
-        )
+        raise _no_gpu("it fell back to the CPU")
     return session
+
+
+def _no_gpu(cause: str) -> DeviceError:
+    return DeviceError(
+        f"ONNX Runtime found no usable CUDA GPU ({cause}). Check the driver with nvidia-smi, "
+        "or choose the device cpu."
+    )

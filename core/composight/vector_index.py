@@ -30,13 +30,16 @@ def load_faiss() -> Any:
 def index_device(device: Literal["auto", "cpu", "cuda"]) -> Literal["cpu", "cuda"]:
     """Where an index will run. `cuda` is refused rather than served by the CPU."""
     faiss = load_faiss()
-    if device != "cpu" and hasattr(faiss, "GpuIndexFlatIP") and faiss.get_num_gpus() > 0:
+    gpu_build = hasattr(faiss, "GpuIndexFlatIP")
+    if device != "cpu" and gpu_build and faiss.get_num_gpus() > 0:
         return "cuda"
     if device == "cuda":
-        raise DeviceError(
-            "FAISS sees no CUDA GPU. Install composight[gpu] on a machine that has one, "
-            "or use the device 'cpu'."
+        remedy = (
+            "Check the driver with nvidia-smi"
+            if gpu_build
+            else "Install 'composight[gpu]' in place of 'composight[cpu]'"
         )
+        raise DeviceError(f"FAISS sees no CUDA GPU. {remedy}, or choose the device cpu.")
     return "cpu"
 
 

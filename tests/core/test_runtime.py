@@ -46,6 +46,18 @@ def test_a_silent_fall_back_to_the_cpu_is_noticed(doubling, monkeypatch):
         open_session(doubling, "cuda")
 
 
+def test_a_cuda_failure_is_told_without_the_source_lines_around_it(doubling, monkeypatch):
+    cause = "CUDA failure 35: CUDA driver version is insufficient for CUDA runtime version"
+
+    def fail():
+        raise RuntimeError(f"cuda_call.cc:122 [with bool THRW = true; ...] {cause} ; GPU=-1\n\n")
+
+    monkeypatch.setattr(runtime, "has_cuda_provider", lambda: True)
+    monkeypatch.setattr(runtime, "_preload_cuda", fail)
+    with pytest.raises(DeviceError, match=rf"GPU \({cause}\)\. Check the driver"):
+        open_session(doubling, "cuda")
+
+
 def test_a_missing_or_damaged_graph_is_named(doubling):
     doubling.write_bytes(doubling.read_bytes()[:40])
     with pytest.raises(ModelError, match=r"double\.onnx is damaged"):

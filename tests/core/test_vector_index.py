@@ -63,7 +63,7 @@ def test_threads_may_search_while_others_add(device):
 def test_cuda_is_refused_without_a_gpu_and_auto_takes_the_cpu(monkeypatch):
     monkeypatch.setattr("faiss.get_num_gpus", lambda: 0)
     assert FlatIndex(3, "auto").device == "cpu"
-    with pytest.raises(DeviceError, match=r"composight\[gpu\]"):
+    with pytest.raises(DeviceError, match="sees no CUDA GPU"):
         FlatIndex(3, "cuda")
 
 
