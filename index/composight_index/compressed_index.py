@@ -28,7 +28,7 @@ _EMBEDDING_RANK = 192
 _SAMPLE_QUERIES = 768
 _PROBE = 2048
 _FIRST_RESCORED = 64
-_MOST_RESCORED = 2048
+_MOST_RESCORED = 1024
 # Rows at a time, so that what is unpacked stays in the cache.
 _COLUMN_CHUNK = 1 << 15
 _CODE_CHUNK = 512
@@ -51,8 +51,10 @@ class CompressedIndex:
     def fit(cls, path: Path, model: Model, sample: Floats, size: int) -> Self:
         columns, layout = np.arange(model.width), model.layout
         joint = np.concatenate([columns[layout.joint], columns[layout.normaliser]])
+        queries = _likely_queries(model)
         sketches = [
-            Sketch.fit(joint, sample, _likely_queries(model), _JOINT_RANK),
+            # A model may rank by its words alone, and then no query reads this block.
+            Sketch.fit(joint, sample, queries, _JOINT_RANK if queries[:, joint].any() else 1),
             Sketch.fit(columns[layout.embedding], sample, None, _EMBEDDING_RANK),
         ]
         index = cls(path, model.width, sketches, size)
@@ -101,8 +103,8 @@ class CompressedIndex:
         scores = np.empty(0, dtype=np.float32)
         while (done := len(scores)) < len(keys):
             if done:
-                # Stop where an error of twice the worst so far could not lift the next one in.
-                error = 2 * np.abs(scores - estimates[:done]).max()
+                # Stop where an error larger than any so far could not lift the next one in.
+                error = 1.25 * np.abs(scores - estimates[:done]).max()
                 if estimates[done] + error <= np.partition(scores, -k)[-k]:
                     break
             more = keys[done : max(2 * done, k + _FIRST_RESCORED)]
