@@ -31,9 +31,13 @@ def fill(gallery, count=12):
         for i in range(count)
     ]
     assert [result.status for result in gallery.add_many(uploads)] == ["added"] * count
-    # A worn index is replaced in the background, and tests want the one that follows.
-    gallery._follower.view.indexer.maintain()
+    settle(gallery)
     return {upload.id: upload.data for upload in uploads}
+
+
+def settle(gallery):
+    """Replaces a worn index now, and not in the background in the middle of a test."""
+    gallery._follower.view.indexer.maintain()
 
 
 def some_query(gallery):

@@ -12,6 +12,7 @@ from tests.index.galleries import (
     ids,
     only,
     picture,
+    settle,
     some_query,
     vectors_of,
 )
@@ -106,6 +107,7 @@ def test_like_finds_a_twin_first_and_never_the_image_itself(gallery):
 def test_pages_of_equal_images_do_not_overlap(gallery):
     fill(gallery, 4)
     gallery.add_many([Upload(f"copy {i}", picture(0)) for i in range(30)])
+    settle(gallery)
     pages = [gallery.search(some_query(gallery), top_k=3, offset=i) for i in range(0, 34, 3)]
     assert [id for page in pages for id in ids(page)] == everything(gallery)
 
