@@ -26,7 +26,7 @@ QUALIFIER_WEIGHT = 0.7
 # The text tower's own bias suits one match among thousands of captions; this suits a search.
 SUBJECT_SHIFT = 3.0
 # "This, but different": nats for each unit of cosine, and the weight of the words that stay.
-LIKE_WEIGHT = 10.0
+LIKE_WEIGHT = 5.0
 KEPT_WEIGHT = 0.5
 
 

@@ -6,10 +6,12 @@ from composight.arrays import Floats
 from composight.probability import logsumexp
 from composight.prompts import prompt
 from composight_training.backbones import Backbone, encode_words
+from composight_training.export.readout import word_prompts
+from composight_training.problem import Split
 from composight_training.usage import Usage
 from composight_training.worlds import CompositionIds
 
-THRESHOLD = -0.3
+THRESHOLD = -0.5
 CEILING = 0.95
 _SHARPNESS = 5.0
 _SAME_GROUP = 2.0
@@ -18,11 +20,12 @@ _FEW_EXAMPLES = 8.0
 _VAL_KEPT = 0.98
 
 
-def plausibility(usage: Usage, backbone: Backbone) -> Floats:
-    """[A, O], from -1 to `CEILING`. Any one of three reasons makes a pair plausible.
+def plausibility(usage: Usage, backbone: Backbone, train: Split | None = None) -> Floats:
+    """[A, O], from -1 to `CEILING`. Any one of four reasons makes a pair plausible.
 
     Similar objects have the attribute; the object has several other values of the attribute's
-    exclusive group; or there are too few examples to tell.
+    exclusive group; some of its training images look as if they have it; or there are too few
+    examples to tell.
     """
     vocabulary, met = usage.vocabulary, (usage.pairs > 0).astype(np.float32)
     objects = encode_words([prompt([name]) for name in vocabulary.objects], backbone)
@@ -37,14 +40,34 @@ def plausibility(usage: Usage, backbone: Backbone) -> Floats:
     groups = vocabulary.group_ids()
     exclusive = np.array([g.pick != "any" for g in vocabulary.attribute_groups.values()], bool)
     siblings = (groups[:, None] == groups) & exclusive[groups]
-    by_siblings = np.maximum(met @ siblings - 1, 0) / np.maximum(siblings.sum(axis=0) - 1, 1)
+    by_siblings = 1 - 1 / np.maximum(met @ siblings, 1)
 
     examples = np.minimum(usage.objects[:, None], usage.pairs.sum(axis=0))
     by_ignorance = np.exp(-examples / _FEW_EXAMPLES)
 
     doubt = (1 - by_neighbours) * (1 - by_siblings) * (1 - by_ignorance) * (1 - met)
+    if train and backbone.recipe.text:
+        # The root, because a few such photos are enough.
+        doubt *= 1 - np.sqrt(_lookalikes(train, usage, backbone))
     table: Floats = (1 - 2 * doubt).T.clip(-0.99, CEILING).astype(np.float32)
     return table
+
+
+def _lookalikes(train: Split, usage: Usage, backbone: Backbone) -> Floats:
+    """[O, A]: the share of an object's images in which the text tower sees the attribute.
+
+    It sees it where it scores as high as on three in four of the images labelled with it. Labels
+    are often incomplete: a shop may never write "striped" for a tie.
+    """
+    labels, shares = train.ids[train.truth], np.zeros_like(usage.pairs)
+    embeddings = train.features[:, : backbone.recipe.blocks[0]]
+    embeddings = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
+    directions = word_prompts(usage.vocabulary, backbone)
+    for attribute in np.flatnonzero(usage.pairs.any(axis=0)):
+        scores = embeddings @ directions[attribute]
+        bar = np.quantile(scores[(labels.attributes == attribute).any(axis=1)], 0.25)
+        shares[:, attribute] = np.bincount(labels.objects[scores >= bar], minlength=len(shares))
+    return shares / np.maximum(usage.objects[:, None], 1)
 
 
 def mask_threshold(feasibility: Floats, true_unseen: CompositionIds) -> float:

@@ -49,7 +49,7 @@ def train_blend(problem: Problem, backbone: Backbone, config: TrainingConfig, ru
     run.note(f"The score is {' + '.join(shares)}.")
 
     usage = Usage.of([each.composition for each in problem.dataset.split("train")], vocabulary)
-    feasibility = plausibility(usage, backbone)
+    feasibility = plausibility(usage, backbone, problem.train)
     feasibility[problem.seen_pairs] = 1
     parts = list(terms.values())
     visual = BlendedVisual(parts, weights).eval()

@@ -1,0 +1,32 @@
+"""Measures every figure of docs/accuracy.md, and prints its tables.
+
+python -m benchmarks.accuracy DATASET --work FOLDER [--split val] [--only SECTION ...]
+
+Models are kept in the work folder, so an interrupted run resumes. Empty it after a change.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.accuracy import confidence, few_labels, headline, queries
+from benchmarks.accuracy.bench import Bench
+
+SECTIONS = {
+    "headline": headline.compare,
+    "mask": headline.mask,
+    "confidence": confidence.calibration,
+    "audit": confidence.planted_errors,
+    "queries": queries.compare,
+    "few-labels": few_labels.curve,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("dataset", type=Path)
+parser.add_argument("--work", type=Path, required=True)
+parser.add_argument("--split", choices=["val", "test"], default="test")
+parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+arguments = parser.parse_args()
+bench = Bench(arguments.dataset.resolve(), arguments.work, arguments.split)
+for name in arguments.only:
+    print(f"\n## {name}\n", flush=True)
+    SECTIONS[name](bench)
