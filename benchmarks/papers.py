@@ -14,13 +14,27 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
+import numpy as np
+import torch
+
+from composight.arrays import Floats, Ints
+from composight_training.backbones import Backbone
 from composight_training.config import TrainingConfig
+from composight_training.datasets import check_dataset, read_dataset
 from composight_training.evaluation import evaluate
+from composight_training.evaluation.curve import Curve
+from composight_training.evaluation.operating_point import choose_operating_point
+from composight_training.evaluation.overlap import hard_and_soft
+from composight_training.evaluation.standings import Standings
+from composight_training.methods.registry import train_method
 from composight_training.pipeline import train
+from composight_training.problem import Problem
+from composight_training.run import Run
 
 BACKBONE = "timm/resnet18.a1_in1k"
 COLUMNS = {
@@ -108,20 +122,59 @@ def runs(results: Path) -> Iterator[tuple[Row, int, Path]]:
 def measure(dataset: Path, row: Row, seed: int, file: Path) -> None:
     config = TrainingConfig(method="graph", backbone=BACKBONE, seed=seed).updated(**row.settings)
     start = time.process_time()
+    figures = (_exported if row.open_world else _unexported)(dataset, config)
     file.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+    file.write_text(json.dumps(figures | {"cpu_s": time.process_time() - start}, indent=1))
+
+
+def _exported(dataset: Path, config: TrainingConfig) -> dict[str, Any]:
+    """What `composight train` and `composight evaluate` give."""
+    with tempfile.TemporaryDirectory() as folder:
         model = train(dataset, Path(folder) / "model", config=config)
-        trained = time.process_time()
         closed = evaluate(dataset, model.path)
-        figures = closed.model_dump(exclude={"attributes", "objects"}) | model.manifest.metrics
-        figures["unseen_map"] = closed.retrieval["unseen"].map
-        if row.open_world:
-            lifted = evaluate(dataset, model.path, open_world=True, min_feasibility=-1)
-            masked = evaluate(dataset, model.path, open_world=True)
-            figures |= {"open_auc": lifted.auc, "open_candidates": lifted.candidates}
-            figures |= {"masked_auc": masked.auc, "masked_candidates": masked.candidates}
-    figures |= {"train_cpu_s": trained - start, "cpu_s": time.process_time() - start}
-    file.write_text(json.dumps(figures | {"notes": model.manifest.notes}, indent=1))
+        lifted = evaluate(dataset, model.path, open_world=True, min_feasibility=-1)
+        masked = evaluate(dataset, model.path, open_world=True)
+    return {
+        **closed.model_dump(exclude={"attributes", "objects"}),
+        **model.manifest.metrics,
+        "unseen_map": closed.retrieval["unseen"].map,
+        "open_auc": lifted.auc,
+        "open_candidates": lifted.candidates,
+        "masked_auc": masked.auc,
+        "masked_candidates": masked.candidates,
+        "notes": model.manifest.notes,
+    }
+
+
+@cache
+def _problem(path: Path) -> tuple[Problem, Backbone]:
+    (dataset, _), backbone = check_dataset(read_dataset(path)), Backbone.prepare(BACKBONE)
+    return Problem(dataset, backbone.features([each.image for each in dataset.samples])), backbone
+
+
+@torch.no_grad()
+def _unexported(dataset: Path, config: TrainingConfig) -> dict[str, Any]:
+    """The closed world's figures straight from PyTorch, as exporting takes longer than training."""
+    (problem, backbone), run = _problem(dataset), Run()
+    with torch.enable_grad():
+        pathways = train_method(config.method, problem, backbone, config, run)
+
+    def compose(attributes: Ints, objects: Ints) -> Floats:
+        return np.asarray(pathways.composer(torch.tensor(attributes), torch.tensor(objects)))
+
+    test = problem.split("test")
+    val_joint, joint = (
+        pathways.visual(torch.tensor(s.features)).numpy() for s in (problem.val, test)
+    )
+    declared = compose(*problem.vocabulary.encode(problem.dataset.declared))
+    point = choose_operating_point(val_joint, declared, compose, problem, pathways.feasibility)
+    scores = joint @ compose(test.ids.attributes, test.ids.objects).T
+    standings = Standings.of(scores, test.truth, test.seen)
+    pairs = zip(test.truth, standings.answers(point.bias)[0], strict=True)
+    credits = [hard_and_soft(test.candidates[true], test.candidates[best]) for true, best in pairs]
+    hard, soft = 100 * np.mean(credits, axis=0)
+    figures = vars(Curve(standings).sweep()) | point.metrics
+    return figures | {"hard": hard, "soft": soft, "notes": run.notes}
 
 
 def table(results: Path) -> str:

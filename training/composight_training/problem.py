@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -61,13 +60,13 @@ class Problem:
 
     @cached_property
     def train(self) -> Split:
-        return self._split("train")
+        return self.split("train")
 
     @cached_property
     def val(self) -> Split:
-        return self._split("val")
+        return self.split("val")
 
-    def _split(self, name: Literal["train", "val"]) -> Split:
+    def split(self, name: str) -> Split:
         rows = [row for row, sample in enumerate(self.dataset.samples) if sample.split == name]
         labels = [self.dataset.samples[row].composition for row in rows]
         candidates = tuple(dict.fromkeys([*self.seen, *labels]))
