@@ -8,7 +8,7 @@ Models are kept in the work folder, so an interrupted run resumes. Empty it afte
 import argparse
 from pathlib import Path
 
-from benchmarks.accuracy import confidence, few_labels, headline, queries
+from benchmarks.accuracy import confidence, few_labels, headline, profiles, queries
 from benchmarks.accuracy.bench import Bench
 
 SECTIONS = {
@@ -18,6 +18,7 @@ SECTIONS = {
     "audit": confidence.planted_errors,
     "queries": queries.compare,
     "few-labels": few_labels.curve,
+    "profiles": profiles.compare,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -35,19 +35,19 @@ class Bench:
     def recognizer(self):
         return Recognizer.load(self.trained("default"))
 
-    def trained(self, name, source=None, method="default"):
+    def trained(self, name, source=None, **options):
         if not (self.work / name).exists():
             self.backbone.features([sample.image for sample in self.dataset.samples])
             started, busy = time.perf_counter(), time.process_time()
-            train(source or self.source, self.work / name, method=method)
+            train(source or self.source, self.work / name, **options)
             seconds, busy = time.perf_counter() - started, time.process_time() - busy
             print(f"Trained {name} in {seconds:.0f} s ({busy:.0f} s of CPU).", flush=True)
         return self.work / name
 
-    def untrained(self):
-        if not (self.work / "init").exists():
-            init_model(self.work / "init", self.source)
-        return self.work / "init"
+    def untrained(self, name="init", profile="balanced"):
+        if not (self.work / name).exists():
+            init_model(self.work / name, self.source, profile=profile)
+        return self.work / name
 
     def images(self, split=None):
         return Images(self, self.dataset.split(split or self.split))
