@@ -38,6 +38,7 @@ def diagnose(settings: Settings) -> list[Finding]:
         "Composight": lambda: ("ok", f"{metadata.version('composight')}, on {cpu_count()} cores"),
         "ONNX Runtime": lambda: _one_of("onnxruntime", "onnxruntime-gpu"),
         "FAISS": lambda: _one_of("faiss-cpu", "faiss-gpu"),
+        "cuDNN": _check_cudnn,
         "train extra": lambda: _optional("torch", "`train`, `init` and the built-in model"),
         "heic extra": lambda: _optional("pillow_heif", "HEIC photos"),
         "Gallery": doctor.check_gallery,
@@ -58,17 +59,31 @@ def diagnose(settings: Settings) -> list[Finding]:
     return findings
 
 
-def _one_of(*distributions: str) -> Outcome:
+def _installed(*distributions: str) -> list[str]:
     installed = []
     for name in distributions:
         with suppress(metadata.PackageNotFoundError):
             installed.append(f"{name} {metadata.version(name)}")
+    return installed
+
+
+def _one_of(*distributions: str) -> Outcome:
+    installed = _installed(*distributions)
     if not installed:
         raise MissingExtraError("Not installed. Install composight[cpu] or composight[gpu].")
     if len(installed) > 1:
         both = " and ".join(installed)
         return "FAIL", f"{both} overwrite each other. Uninstall both, then install one."
     return "ok", installed[0]
+
+
+def _check_cudnn() -> Outcome:
+    """The gpu extra brings the one for CUDA 12, and torch from 2.11 the one for CUDA 13."""
+    installed = _installed("nvidia-cudnn-cu12", "nvidia-cudnn-cu13")
+    if len(installed) > 1:
+        both = " and ".join(installed)
+        return "FAIL", f"{both} overwrite each other. Install afresh, with 'torch<2.11'."
+    return ("ok", installed[0]) if installed else ("skip", "Needed only on a GPU.")
 
 
 def _optional(module: str, use: str) -> Outcome:

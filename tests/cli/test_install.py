@@ -67,6 +67,19 @@ def test_doctor_fails_only_for_what_was_asked_for(run, photos, tiny_model, tmp_p
     assert verdicts("--model", "damaged", code=1)["Model"] == "FAIL"
 
 
+@pytest.mark.parametrize(
+    "pair", [("faiss-cpu", "faiss-gpu"), ("nvidia-cudnn-cu12", "nvidia-cudnn-cu13")]
+)
+def test_doctor_finds_packages_that_overwrite_each_other(run, pair, tmp_path, monkeypatch):
+    for name in pair:
+        record = tmp_path / f"{name.replace('-', '_')}-1.dist-info"
+        record.mkdir()
+        (record / "METADATA").write_text(f"Name: {name}\nVersion: 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    os.environ["COMPOSIGHT_CACHE"] = str(tmp_path / "cache")
+    assert f"{pair[0]} 1 and {pair[1]} 1 overwrite each other" in run("doctor", code=1).out
+
+
 @pytest.mark.gpu
 @pytest.mark.skipif(index_device("auto") != "cuda", reason="there is no CUDA GPU")
 def test_doctor_finds_that_the_gpu_agrees_with_the_cpu(run, tiny_model):
