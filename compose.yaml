@@ -18,6 +18,24 @@ x-environment: &environment
   COMPOSIGHT_ALLOW_KEYLESS: "true"
   COMPOSIGHT_REDIS_URL: redis://redis:6379/0
 
+x-scaled: &scaled
+  <<: *composight
+  profiles: [scale]
+  environment:
+    <<: *environment
+    COMPOSIGHT_DATABASE_URL: postgresql://composight:${POSTGRES_PASSWORD:-composight}@postgres/composight
+    COMPOSIGHT_MILVUS_URI: http://milvus:19530
+    COMPOSIGHT_FILES_URL: file:///work/gallery
+  volumes:
+    - files:/work
+  depends_on:
+    postgres:
+      condition: service_healthy
+    milvus:
+      condition: service_healthy
+    redis:
+      condition: service_started
+
 services:
   server:
     <<: *composight
@@ -47,5 +65,60 @@ services:
     command: redis-server --maxmemory 256mb --maxmemory-policy volatile-lru
     restart: unless-stopped
 
+  # `docker compose --profile scale up --build replica-1 replica-2 scale-worker`. See docs/scale.md.
+  replica-1:
+    <<: *scaled
+    ports:
+      - 127.0.0.1:8001:8000
+
+  replica-2:
+    <<: *scaled
+    ports:
+      - 127.0.0.1:8002:8000
+
+  scale-worker:
+    <<: *scaled
+    command: worker
+    healthcheck:
+      disable: true
+    deploy:
+      replicas: ${WORKERS:-2}
+
+  postgres:
+    image: postgres:15
+    profiles: [scale]
+    environment:
+      POSTGRES_USER: composight
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-composight}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: pg_isready --host 127.0.0.1 --username composight
+      interval: 5s
+      start_period: 1m
+    restart: unless-stopped
+
+  milvus:
+    image: milvusdb/milvus:v2.6.9
+    profiles: [scale]
+    command: milvus run standalone
+    environment:
+      DEPLOY_MODE: STANDALONE
+      COMMON_STORAGETYPE: local
+      ETCD_USE_EMBED: "true"
+      ETCD_DATA_DIR: /var/lib/milvus/etcd
+    # As Milvus's own start script does.
+    security_opt: ["seccomp:unconfined"]
+    volumes:
+      - milvus:/var/lib/milvus
+    healthcheck:
+      test: curl --fail http://127.0.0.1:9091/healthz
+      interval: 10s
+      start_period: 2m
+    restart: unless-stopped
+
 volumes:
   data:
+  files:
+  milvus:
+  postgres:

@@ -12,7 +12,13 @@ from pathlib import Path
 from sqlalchemy import select
 
 from composight.encoder import ImageEncoder
-from composight.errors import ComposightError, DamagedImageError, SetAsideError, UnavailableError
+from composight.errors import (
+    ComposightError,
+    DamagedImageError,
+    ModelError,
+    SetAsideError,
+    UnavailableError,
+)
 from composight.model import Model
 from composight.runtime import Device
 from composight_index.database import AnyRow
@@ -20,7 +26,7 @@ from composight_index.files import image_name
 from composight_index.ingest import Incoming, batch_size, ingest
 from composight_index.job_queue import JobQueue
 from composight_index.job_table import settle
-from composight_index.kept_models import model_folder
+from composight_index.kept_models import model_name
 from composight_index.schema import waiting
 from composight_index.store import Engines, Store
 
@@ -46,7 +52,15 @@ def run_worker(
     from composight_index.redis_queue import RedisQueue  # A server without Redis never imports it.
 
     with Store(data, engines) as store:
-        load = lru_cache(1)(lambda id: Model.load(model_folder(store, id), device))
+
+        @lru_cache(1)
+        def load(id: str) -> Model:
+            if (folder := store.files.fetch(model_name(id))) is None:
+                raise ModelError(
+                    f"The gallery's model {id} is not among this worker's files. "
+                    "Give it the servers' COMPOSIGHT_FILES_URL, or their data folder."
+                )
+            return Model.load(folder, device)
 
         def active() -> Model:
             if (id := store.database.state().model) is None:

@@ -7,14 +7,14 @@ from tests.servers import Server
 from tests.shapes import draw
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(tiny_model, tmp_path_factory):
     """Shared, so each test writes under ids of its own."""
     with Server(tmp_path_factory.mktemp("data"), tiny_model) as running:
         yield running
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def guarded(tiny_model, tmp_path_factory):
     settings = {"api_keys": "writer,read:reader,hasty", "rate_limit": 10}
     with Server(tmp_path_factory.mktemp("data"), tiny_model, **settings) as running:

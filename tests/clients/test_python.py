@@ -13,7 +13,7 @@ from itertools import islice
 import httpx
 import pytest
 
-from composight.images import EXTENSIONS
+from composight.images import EXTENSIONS, MAX_BYTES
 from composight_client import AsyncClient, Client, _uploads, errors, models
 from tests.servers import free_port
 from tests.shapes import draw
@@ -142,6 +142,8 @@ def test_a_folder_is_uploaded_with_progress_and_a_bad_file_fails_alone(client, t
     for name in ("a.PNG", "deep/b.jpg", ".hidden.png", "notes.txt"):
         (tmp_path / name).write_bytes(PHOTO)
     (tmp_path / "text.jpg").write_text("not an image")
+    with (tmp_path / "huge.jpg").open("wb") as file:
+        file.truncate(MAX_BYTES + 1_000_000)
     (tmp_path / "gone.png").symlink_to("nowhere")
     (tmp_path / "deep" / "loop").symlink_to(tmp_path)
     progress = []
@@ -150,9 +152,10 @@ def test_a_folder_is_uploaded_with_progress_and_a_bad_file_fails_alone(client, t
     assert [image.id for image in client.iter_images()] == sorted(report.uploaded)
     assert {id: type(error) for id, error in report.failed.items()} == {
         "x/text.jpg": errors.UnsupportedImageError,
+        "x/huge.jpg": errors.TooLargeError,
         "x/gone.png": FileNotFoundError,
     }
-    assert progress == [(done, 4) for done in (1, 2, 3, 4)]
+    assert progress == [(done, 5) for done in range(1, 6)]
     with pytest.raises(FileNotFoundError):
         client.upload_folder(tmp_path / "missing")
 

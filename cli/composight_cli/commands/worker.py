@@ -25,7 +25,8 @@ def worker(data: DataOption = None, device: DeviceOption = "auto") -> None:
     configure_logging(settings)
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+        # From a thread, since the signal may come while this one holds the event's lock.
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     structlog.get_logger().info("working")
     url, lease = str(settings.redis_url), settings.job_lease
     run_worker(settings.data, settings.engines, url, stop, lease=lease, device=settings.device)
