@@ -41,6 +41,9 @@ def test_from_labels_to_a_better_model_and_back(visit, unlabelled_model, photos,
         expect(groups).to_have_text(["Object", "Colour", "Freshness"])
         page.get_by_role("radio", name="bar").check()
         expect(groups).to_have_text(["Object", "Colour"])
+        page.get_by_label("Change a word").fill("ripe")
+        page.keyboard.press("Enter")
+        expect(groups).to_have_text(["Object", "Colour", "Freshness"])
         page.get_by_role("link", name="Train").click()
         expect(page.get_by_text("needs 20 confirmed labels")).to_be_visible()
 

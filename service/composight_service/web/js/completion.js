@@ -6,6 +6,13 @@ import { server } from "./server.js";
 const LISTED = 8;
 let lists = 0;
 
+/** The words that are predicted for the gallery's photos, which are suggested first. */
+const common = new Set();
+
+export function favour({ attributes, objects }) {
+  for (const { name } of [...attributes, ...objects]) common.add(name);
+}
+
 export const plain = (text) =>
   text.normalize("NFKC").replaceAll("’", "'").toLowerCase().replace(/\s+/g, " ").trimStart();
 
@@ -14,7 +21,13 @@ export function matchWords(typed) {
   const { attributes, objects, aliases } = server.words;
   const spellings = [...[...attributes, ...objects].map((n) => [n, n]), ...Object.entries(aliases)];
   const rank = ([text, name]) =>
-    text === typed ? 0 : 1 + (text !== name) + 2 * !text.startsWith(typed) + text.length / 1000;
+    text === typed
+      ? 0
+      : 1 +
+        !common.has(name) +
+        2 * (text !== name) +
+        4 * !text.startsWith(typed) +
+        text.length / 1000;
   const names = spellings
     .filter(([text]) => ` ${text}`.includes(` ${typed}`))
     .sort((a, b) => rank(a) - rank(b))

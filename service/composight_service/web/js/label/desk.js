@@ -8,6 +8,8 @@ import { acting, toast } from "../states.js";
 import { Draft } from "./draft.js";
 import { editor } from "./editor.js";
 
+const KEYS = { Enter: "accept", "→": "skip", "←": "back" };
+
 /** `ending()` gives what to show when the queue is done. `onChange` follows every step. */
 export async function desk(queue, { ending, onChange }) {
   const form = editor();
@@ -74,7 +76,12 @@ export async function desk(queue, { ending, onChange }) {
         "div.strip.wide",
         queue.upcoming.map((each) => h("span.tile", thumbnail(each.image))),
       ),
+      h(
+        "p.keys.wide",
+        Object.entries(KEYS).map(([key, effect]) => h("span", h("kbd", key), effect)),
+      ),
     );
+    if (workplace.getBoundingClientRect().top < 0) scrollTo(0, 0);
     const sureness = certainty === undefined ? "" : ` · ${percent(certainty)} certain`;
     const stored = label?.confirmed ? "Confirmed label" : "Unconfirmed label";
     source.textContent = label ? stored : `The model's guess${sureness}`;

@@ -1,12 +1,13 @@
 /** The form for one label: a box that takes any word, and the attributes in their groups. */
 
 import { api } from "../api.js";
-import { complete, matchWords, plain } from "../completion.js";
+import { complete } from "../completion.js";
 import { fill, h } from "../dom.js";
 import { sentence } from "../format.js";
 import { compositionChips } from "../parts.js";
 import { refreshWords, server } from "../server.js";
 import { acting } from "../states.js";
+import { suggestWords } from "./suggestions.js";
 
 /** With more objects than this, the box is the way to choose one. */
 const OBJECTS_LISTED = 30;
@@ -86,33 +87,11 @@ export function editor() {
     ]);
   }
 
-  function suggest(text) {
-    const name = plain(text).trim();
-    if (!name) return [];
-    const usable = new Set(draft.groups.flatMap(({ values }) => values));
-    const matches = matchWords(name);
-    const known = matches
-      .filter((word) => word.kind === "object" || usable.has(word.name))
-      .map((word) =>
-        word.kind === "attribute" && draft.chosen.has(word.name)
-          ? { ...word, hint: "remove" }
-          : word,
-      );
-    if (!server.model.text_tower || matches.some((word) => word.name === name)) return known;
-    const added = ["object", "attribute"].map((kind) => ({
-      name,
-      kind,
-      hint: `add as a new ${kind}`,
-      unknown: true,
-    }));
-    return [...known.slice(0, 6), ...added];
-  }
-
-  function choose({ name, kind, unknown }) {
+  function choose({ name, kind, group, unknown }) {
     box.value = "";
     change(async (each) => {
       if (unknown) {
-        ({ name } = await api("POST", "/v1/vocabulary/words", { json: { name, kind } }));
+        ({ name } = await api("POST", "/v1/vocabulary/words", { json: { name, kind, group } }));
         await refreshWords();
       }
       if (kind === "object") await each.setObject(name);
@@ -122,7 +101,15 @@ export function editor() {
 
   return {
     box,
-    node: [summary, h("div.joined", box, complete(box, suggest, choose, { eager: true })), groups],
+    node: [
+      summary,
+      h(
+        "div.joined",
+        box,
+        complete(box, (text) => suggestWords(text, draft), choose, { eager: true }),
+      ),
+      groups,
+    ],
     edit(next) {
       [draft, box.value] = [next, ""];
       render();

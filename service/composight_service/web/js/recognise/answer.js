@@ -6,7 +6,7 @@ import { link } from "../location.js";
 import { bar, gauge, originBadge } from "../parts.js";
 
 /** `removed` is given in the open world only. */
-export function answer({ predictions, attributes, objects }, removed) {
+export function compositions({ predictions }, removed) {
   return h(
     "div.stack",
     panel(
@@ -22,9 +22,13 @@ export function answer({ predictions, attributes, objects }, removed) {
           ? h("ul.removed", removed.map(masked))
           : h("p.muted", "None of the best compositions. Raise the threshold to remove more."),
       ),
-    h("div.pair", attributes.length && words("Attributes", attributes), words("Objects", objects)),
   );
 }
+
+export const confidences = ({ attributes, objects }) => [
+  attributes.length && words("Attributes", attributes),
+  words("Objects", objects),
+];
 
 const panel = (title, content) =>
   h("section.panel.stack.tight", { "aria-label": title }, h("h2.caption", title), content);

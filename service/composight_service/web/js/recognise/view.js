@@ -9,13 +9,14 @@ import { heading, picker } from "../parts.js";
 import { searchByPhoto } from "../search/view.js";
 import { server } from "../server.js";
 import { empty, load, skeleton } from "../states.js";
-import { answer } from "./answer.js";
+import { compositions, confidences } from "./answer.js";
 
 const TOP_K = 5;
 
 export function recogniseView(lifetime) {
   const next = latest(lifetime);
   const [photo, content] = [h("div.stack"), h("div.loads", { "aria-live": "polite" })];
+  const words = h("div.pair");
   const world = worldControls(() => image && recognise());
   let image, unmasked;
 
@@ -26,15 +27,16 @@ export function recogniseView(lifetime) {
     const [signal, chosen] = [next(), world.chosen()];
     load(content, signal, skeleton("div.stack.lines", TOP_K), async () => {
       const found = await ask(chosen, signal);
+      fill(words, confidences(found));
       if (found.open_world && !chosen.open_world) world.lockOpen();
-      if (!found.open_world) return answer(found);
+      if (!found.open_world) return compositions(found);
       unmasked ??= await ask({ open_world: true, min_feasibility: -1, top_k: 2 * TOP_K }, signal);
       const threshold = chosen.min_feasibility ?? found.feasibility_threshold;
       const kept = new Set(found.predictions.map(({ label }) => label));
       const removed = unmasked.predictions.filter(
         (p) => p.feasibility < threshold && !kept.has(p.label),
       );
-      return answer(found, removed.slice(0, TOP_K));
+      return compositions(found, removed.slice(0, TOP_K));
     });
   }
 
@@ -50,6 +52,7 @@ export function recogniseView(lifetime) {
       ),
     );
     fill(content);
+    fill(words);
     recognise();
   }
 
@@ -70,7 +73,7 @@ export function recogniseView(lifetime) {
   const node = h(
     "div",
     heading("Recognise", "See which compositions the model finds in a photo, and how sure it is."),
-    h("div.columns", photo, h("div.stack", world.node, content)),
+    h("div.columns.recognition", h("div.stack", photo, words), h("div.stack", world.node, content)),
   );
   return { node, show() {} };
 }

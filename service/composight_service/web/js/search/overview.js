@@ -1,6 +1,7 @@
 /** What Search shows before there is a query: things to try, and some of the photos. */
 
 import { api } from "../api.js";
+import { favour } from "../completion.js";
 import { openDetails } from "../details.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
@@ -19,6 +20,7 @@ export async function overview(signal) {
     api("GET", "/v1/compositions", { query: { saved: true }, signal }),
   ]);
   if (!images.length) return noPhotos();
+  favour(facets);
   const queries = await Promise.all(
     facets.objects.slice(0, SUGGESTED).map((each, place) => example(each.name, place, signal)),
   );

@@ -48,7 +48,12 @@ function saveButton({ attributes, object }) {
     fill(control, icon("check"), "Saved");
     toast(`Saved “${label}”. Recognition can now answer with it.`);
   });
-  const control = button(".small.last", save, icon("save"), "Save composition");
+  const control = button(
+    ".small.last",
+    save,
+    icon("save"),
+    h("span", "Save", h("span.wide", " composition")),
+  );
   return control;
 }
 

@@ -1,5 +1,6 @@
 /** The answer to a search: the query as it was understood, facets, hits and paging. */
 
+import { favour } from "../completion.js";
 import { openDetails, reasons } from "../details.js";
 import { button, h } from "../dom.js";
 import { number, percent, sentence } from "../format.js";
@@ -19,6 +20,7 @@ export function results(search, found, example) {
   const hits = found.results;
   const filtered = search.attribute.length + search.object.length > 0;
   if (!hits.length && !filtered && !server.model.gallery_size) return noPhotos();
+  if (found.facets) favour(found.facets);
   const weak = search.page === 1 && hits[0]?.score < UNLIKELY;
   return h(
     "div.stack",
@@ -90,6 +92,7 @@ function facets(search, counts) {
 }
 
 function paging(search, { results, more }) {
+  if (search.page === 1 && !more) return null;
   const first = (search.page - 1) * PAGE_SIZE + 1;
   const step = (by, ...label) =>
     h("a.button", { href: link({ ...search, page: search.page + by }) }, label);
