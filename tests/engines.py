@@ -55,10 +55,11 @@ class Postgres(Process):
             self._run("pg_ctl", "stop", "--mode=immediate")
 
     def new_database(self):
-        server, name = f"postgresql://test@127.0.0.1:{self.port}", f"gallery_{uuid.uuid4().hex}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+        """The URL of an empty schema: a whole database would be hundreds of files to delete."""
+        url, name = f"postgresql://test@127.0.0.1:{self.port}/postgres", f"g{uuid.uuid4().hex}"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{url}?options=-csearch_path%3D{name}"
 
 
 class Milvus(Process):

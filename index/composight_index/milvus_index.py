@@ -25,6 +25,7 @@ MAX_CALL_BYTES = 64 << 20
 MAX_ARRAY = 4096
 _LISTS = 128  # in each of Milvus's segments
 _SHALLOW = 200
+_MARK_TIMEOUT = 4.0  # Every search and health check begins with it.
 _TIMEOUT = 10.0
 _LOAD_TIMEOUT = 600.0
 # No image has this key. Its row holds the mark, which is thus lost whenever the data is.
@@ -42,7 +43,7 @@ class MilvusIndexes:
         except ImportError as error:
             raise MissingExtraError("Milvus needs composight[scale].") from error
         # It would print a traceback for each failed call, and we report each ourselves.
-        logging.getLogger("pymilvus.decorators").setLevel(logging.CRITICAL)
+        logging.getLogger("pymilvus").setLevel(logging.CRITICAL)
         self._pymilvus = pymilvus
         self._uri = uri
         self._database = database
@@ -60,7 +61,10 @@ class MilvusIndexes:
 
     def _connected(self) -> Any:
         with self._connecting:
-            self._client = self._client or self._pymilvus.MilvusClient(self._uri, timeout=2)
+            if self._client is None:
+                # After a long outage, gRPC would otherwise wait up to two minutes to try again.
+                retry = {"grpc.max_reconnect_backoff_ms": 1000}
+                self._client = self._pymilvus.MilvusClient(self._uri, timeout=2, grpc_options=retry)
             return self._client
 
     def load(self, model: Model) -> ImageIndex | None:
@@ -137,7 +141,7 @@ class MilvusIndex:
         )
 
     def mark(self) -> Mark:
-        rows = self._query(f"key == {_MARK_KEY}", ["terms"])
+        rows = self._query(f"key == {_MARK_KEY}", ["terms"], timeout=_MARK_TIMEOUT)
         return Mark(*rows[0]["terms"]) if rows else Mark()
 
     def updating(self, timeout: float) -> AbstractContextManager[None]:

@@ -14,6 +14,7 @@ from composight_index.files import Files, LocalFiles, disk_errors, folder_files
 
 # Written last, so that a folder with a listing is whole.
 _LISTING = "files.json"
+_CHECK_SECONDS = 4
 # The defaults retry for minutes, and a request should learn of an outage in seconds.
 _S3_CLIENT = {"connect_timeout": 3, "read_timeout": 20, "retries": {"total_max_attempts": 2}}
 
@@ -92,7 +93,9 @@ class RemoteFiles:
         return folder
 
     def check(self) -> None:
-        self.read("probe")
+        hurry = {"timeout": _CHECK_SECONDS} if self._system.async_impl else {}
+        with self._reaching(), suppress(FileNotFoundError):
+            self._system.cat_file(f"{self._root}/probe", **hurry)
 
     def _place(self, name: str) -> str:
         """The path to write to. Object stores have no folders to make, and SFTP has."""
@@ -108,4 +111,5 @@ class RemoteFiles:
         except ComposightError:
             raise
         except Exception as error:  # Each file system raises its own client's errors.
-            raise UnavailableError(f"The file store is not available: {error}") from error
+            cause = str(error) or type(error).__name__
+            raise UnavailableError(f"The file store is not available: {cause}") from error

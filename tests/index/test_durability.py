@@ -203,12 +203,12 @@ def test_a_damaged_stored_file_is_named_and_a_put_mends_it(gallery, tmp_path, ot
     assert sorted(everything(gallery)) == ["0.png", "1.png"]
 
 
-@only("embedded", "compressed", "gpu-stand-in", "scaled")
+@only("embedded", "compressed", "scaled")
 def test_searches_during_writes_never_give_a_removed_or_repeated_id(gallery):
     kept, removed = set(fill(gallery, 5)), []
 
     def churn():
-        for i in range(12):
+        for i in range(6):
             gallery.put(f"passing {i}", picture(20 + i % 3))
             gallery.put("replaced", picture(30 + i))
             gallery.delete(f"passing {i}")

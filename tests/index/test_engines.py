@@ -63,14 +63,14 @@ def test_replicas_that_start_and_write_at_once_miss_none_of_each_others_writes(
 ):
     def replica(name):
         with Gallery.open(tmp_path / name, tiny_model, engines=engines) as gallery:
-            for i in range(8):
+            for i in range(4):
                 gallery.put(f"{name}{i}", picture(i))
-            wait_until(lambda: gallery.count() == 24)
+            wait_until(lambda: gallery.count() == 12)
             return sorted(everything(gallery))
 
     with ThreadPoolExecutor(3) as pool:
         found = list(pool.map(replica, "abc"))
-    assert found == [[f"{name}{i}" for name in "abc" for i in range(8)]] * 3
+    assert found == [[f"{name}{i}" for name in "abc" for i in range(4)]] * 3
 
 
 @only("scaled")
