@@ -3,7 +3,6 @@
 import signal
 import threading
 
-from composight.errors import ConfigError
 from composight_cli.options import DataOption, DeviceOption
 
 
@@ -11,6 +10,7 @@ def worker(data: DataOption = None, device: DeviceOption = "auto") -> None:
     """Embed the images of bulk-ingest jobs, from the Redis in COMPOSIGHT_REDIS_URL."""
     import structlog
 
+    from composight.errors import ConfigError
     from composight_cli.opening import require_gallery
     from composight_index import run_worker
     from composight_service.logs import configure_logging
