@@ -5,6 +5,8 @@ RUNTIME ?= cpu
 
 BIN := .venv/bin
 EXTRAS := $(RUNTIME),heic,train
+# Later releases are for CUDA 13, and their cuDNN overwrites that of the gpu extra.
+TORCH := $(if $(filter gpu,$(RUNTIME)),'torch<2.11')
 NODE_MODULES := clients/typescript/node_modules
 
 .PHONY: run test lint format openapi clients
@@ -43,9 +45,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --no-compile -e '.[$(EXTRAS)]'
+	$(BIN)/pip install --no-compile -e '.[$(EXTRAS)]' $(TORCH)
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --no-compile -e '.[$(EXTRAS),scale,dev]'
+	$(BIN)/pip install --no-compile -e '.[$(EXTRAS),scale,dev]' $(TORCH)
 	touch $@ .venv/.run
