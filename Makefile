@@ -2,6 +2,11 @@ PYTHON ?= python3
 PORT ?= 8000
 # `gpu` in place of `cpu` serves on CUDA. The two overwrite each other, so remove .venv to change.
 RUNTIME ?= cpu
+# For `make bench`. DATASET is trained on; BENCH_PHOTOS holds the 224 x 224 JPEGs that are sent.
+DATASET ?= ../shared/data/catalogue
+BENCH_PHOTOS ?= ../shared/data/fruit
+BENCH_WORK ?= build/bench
+PEER ?= $(BENCH_WORK)/peer
 
 BIN := .venv/bin
 EXTRAS := $(RUNTIME),heic,train
@@ -9,7 +14,7 @@ EXTRAS := $(RUNTIME),heic,train
 TORCH := $(if $(filter gpu,$(RUNTIME)),'torch<2.11')
 NODE_MODULES := clients/typescript/node_modules
 
-.PHONY: run test lint format openapi clients
+.PHONY: run test lint format openapi clients bench
 
 # The folder goes through the environment, so that the shell never reads its name as a command.
 run: export PHOTOS := $(value PHOTOS)
@@ -36,6 +41,15 @@ openapi: .venv/.dev
 clients: openapi $(NODE_MODULES)
 	$(BIN)/python clients/python/generate.py
 	npm run --silent --prefix clients/typescript generate
+
+bench: .venv/.dev $(PEER)/bin/infinity_emb
+	$(BIN)/python -m benchmarks.speed $(DATASET) $(BENCH_PHOTOS) --work $(BENCH_WORK) --peer $(PEER)
+	$(BIN)/python -m benchmarks.accuracy $(DATASET) --work $(BENCH_WORK) --only profiles
+
+$(PEER)/bin/infinity_emb:
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --no-compile torch==2.14.1 torchvision==0.29.1 \
+		'infinity-emb[server,torch]==0.0.78' pillow aiohttp
 
 $(NODE_MODULES): clients/typescript/package-lock.json
 	npm ci --prefix clients/typescript --ignore-scripts --no-audit --no-fund

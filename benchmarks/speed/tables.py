@@ -1,0 +1,187 @@
+"""The sections' results, as Markdown tables."""
+
+from collections import defaultdict
+from statistics import median
+
+import numpy as np
+
+MILLION = 1_000_000
+
+
+def show(results):
+    rows = []
+    for section, rows_of in _ROWS:
+        if section in results:
+            rows += rows_of(results[section])
+        else:
+            rows.append([f"Section `{section}`", "", "", "", "", "Not run"])
+    _table(["Work", "Composight", "Baseline", "Ratio", "Target", "Result"], rows)
+    if galleries := _by_size(results.get("galleries", []) + results.get("million", [])):
+        _table(["Images", *(f"{size:,}" for size in galleries)], _growth(galleries.values()))
+
+
+def _recognition(found):
+    small, large = found["small"], found["large"]
+    yield _faster("Recognition, 224 × 224", small["ours"], "Peer", small["peer"])
+    yield _faster("The same", small["ours"], "transformers", small["transformers"])
+    yield _faster("Recognition, 12 megapixels", large["ours"], "Peer", large["peer"])
+    ours, best = np.array(found["text"]["ours"]), min(found["text"]["peer"])
+    cells = f"{median(ours):.1f} ms", f"Peer's embedding alone: {best:.0f} ms"
+    yield ["Search for known words", *cells, *_at_least(best / ours, 10)]
+
+
+def _faster(work, ours, name, theirs):
+    cells = f"{median(ours):.1f} images/s", f"{name}: {max(theirs):.1f} images/s"
+    return [work, *cells, *_at_least(np.array(ours) / max(theirs), 3)]
+
+
+def _million(lines):
+    found = _by_size(lines)[MILLION]
+    flat = found["flat_features_ms"]
+    for kind in ("known words", "free words"):
+        for filtered in (False, True):
+            own = found[kind, filtered]
+            ratio = flat / own["p95_ms"]
+            yield [
+                f"Search of 1,000,000, {kind}{', filter of 1%' * filtered}",
+                f"p95 {own['p95_ms']:.0f} ms, recall {own['recall']:.3f}",
+                f"Flat FAISS: {flat:,.0f} ms",
+                f"{ratio:.0f}×",
+                "10×, recall 0.95",
+                _verdict(ratio >= 10 and own["recall"] >= 0.95),
+            ]
+    peak = _gigabytes(max(found["serve_mb"], found["build_mb"]))
+    yield ["Its peak memory", f"{peak:.2f} GB", "", "", "Under 3 GB", _verdict(peak < 3)]
+
+
+def _open_world(found):
+    closed = np.array(found["closed"])
+    for world, work in (("open", "Open world, 158 × 309"), ("unmasked", "The same, with no mask")):
+        added = 100 * (found[world] / closed - 1)
+        cells = f"{median(found[world]):.0f} ms", f"Closed world: {median(closed):.0f} ms"
+        yield [work, *cells, f"+{_spread(added, '%', 0)}", "+15%", _verdict(median(added) < 15)]
+
+
+def _index(found):
+    shares = 100 * np.array(found["ours"]) / found["bare"]
+    yield [
+        "`composight index`",
+        f"{median(found['ours']):.1f} images/s after {median(found['start_seconds']):.1f} s",
+        f"Bare encoder: {median(found['bare']):.1f} images/s",
+        _spread(shares, "%", 0),
+        "90%",
+        _verdict(median(shares) >= 90),
+    ]
+
+
+def _galleries(lines):
+    rescan = next(line for line in lines if "rescan_s" in line)
+    untouched = rescan["unchanged"] == rescan["files"] and not rescan["read"]
+    cell = f"{rescan['rescan_s']:.1f} s, {rescan['read']} read"
+    yield [
+        f"Rescan of {rescan['files']:,} files",
+        cell,
+        "",
+        "",
+        "None decoded",
+        _verdict(untouched),
+    ]
+    switch = next(line for line in lines if "switch_s" in line)
+    yield [
+        f"Switch of models, {switch['images']:,} images",
+        f"{switch['switch_s']:.1f} s",
+        f"Embedding again: {switch['embedding_s']:,.0f} s",
+        f"{switch['times_faster']:,.0f}×",
+        "200×",
+        _verdict(switch["times_faster"] >= 200),
+    ]
+
+
+def _starts(found):
+    yield _half("Start to ready", found["seconds"], "{:.1f} s")
+    yield _half("Memory when ready", found["megabytes"], "{:,.0f} MB")
+
+
+def _memory(found):
+    yield _half("Memory after the requests", found["megabytes"], "{:,.0f} MB")
+
+
+def _half(work, found, form):
+    ours, best = np.array(found["ours"]), min(found["peer"])
+    shares = 100 * ours / best
+    cells = form.format(median(ours)), f"Peer: {form.format(best)}"
+    return [work, *cells, _spread(shares, "%", 0), "50%", _verdict(median(shares) <= 50)]
+
+
+_ROWS = [
+    ("requests", _recognition),
+    ("million", _million),
+    ("open-world", _open_world),
+    ("index", _index),
+    ("galleries", _galleries),
+    ("starts", _starts),
+    ("requests", _memory),
+]
+
+
+def _by_size(lines):
+    """For each gallery size, its own figures by name, and its searches' by (kind, filtered)."""
+    sizes = defaultdict(dict)
+    for line in lines:
+        if "queries" in line:
+            sizes[line["images"]][line["queries"], line.get("filtered", False)] = line
+        elif "images" in line:
+            sizes[line["images"]] |= line
+    return sizes
+
+
+def _growth(galleries):
+    def row(name, cell):
+        return [name, *map(cell, galleries)]
+
+    def search(name, *key):
+        return row(
+            f"{name}, p50 / p95 ms", lambda g: "{p50_ms:.1f} / {p95_ms:.1f}".format(**g[key])
+        )
+
+    def recall(gallery):
+        return min(each.get("recall", 1) for each in gallery.values() if isinstance(each, dict))
+
+    return [
+        row("Index", lambda g: g["index"]),
+        search("Known words", "known words", False),
+        search("With the filter", "known words", True),
+        search("Free words", "free words", False),
+        search("With the filter", "free words", True),
+        search("Like an image", "like", False),
+        row("Lowest recall at 5, of the texts", lambda g: f"{recall(g):.3f}"),
+        row("Flat FAISS, all features, ms", lambda g: f"{g['flat_features_ms']:,.0f}"),
+        row("Flat FAISS, pooled output, ms", lambda g: f"{g['flat_pooled_ms']:,.0f}"),
+        row("Building the index, s", lambda g: f"{g['build_s']:.1f}"),
+        row("Opening the gallery, s", lambda g: f"{g['start_s']:.1f}"),
+        row("Peak memory to build, GB", lambda g: f"{_gigabytes(g['build_mb']):.2f}"),
+        row("Peak memory to serve, GB", lambda g: f"{_gigabytes(g['serve_mb']):.2f}"),
+    ]
+
+
+def _gigabytes(mebibytes):
+    return mebibytes * 2**20 / 1e9
+
+
+def _at_least(ratios, target):
+    return _spread(ratios, "×", 1), f"{target}×", _verdict(median(ratios) >= target)
+
+
+def _spread(values, unit, digits):
+    middle, low, high = (f"{each:.{digits}f}" for each in np.quantile(values, [0.5, 0, 1]))
+    return f"{middle}{unit} ({low} to {high})" if len(values) > 1 else f"{middle}{unit}"
+
+
+def _verdict(met):
+    return "Met" if met else "**Missed**"
+
+
+def _table(header, rows):
+    for row in [header, ["---"] * len(header), *rows]:
+        print(f"| {' | '.join(row)} |")
+    print()
