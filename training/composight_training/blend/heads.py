@@ -16,6 +16,9 @@ from composight_training.usage import membership
 # Of each weight's Gaussian prior. A prior fades as labels grow; a fixed decay would not.
 PRIOR_VARIANCES = (0.004, 0.016, 0.064)
 BASE_WEIGHT = 0.6
+# A large constant input frees the biases: the text tower's leaning to some words is the first thing
+# that a few labels can correct.
+_BIAS_INPUT = 10.0
 _SCORES_AT_ONCE = 1 << 24
 
 
@@ -47,7 +50,7 @@ def fit_heads(
     features = normalise(torch.from_numpy(train.features))
     mean = features.mean(dim=0)
     projection = _projection(features - mean, blocks)
-    inputs = F.pad((features - mean) @ projection, (0, 1), value=1).to(device)
+    inputs = F.pad((features - mean) @ projection, (0, 1), value=_BIAS_INPUT).to(device)
     words = torch.from_numpy(membership(train.ids, vocabulary)).to(device)
     truth = torch.from_numpy(train.truth).to(device)
     frequencies = torch.bincount(truth, minlength=len(words)).clamp(min=0.1).log()
@@ -71,7 +74,7 @@ def fit_heads(
         minimise([weights], terms, steps=50)
         folded = projection @ weights[:-1].cpu()
         yield Term(
-            nn.Sequential(normalise, linear(folded, weights[-1].cpu() - mean @ folded)),
+            nn.Sequential(normalise, linear(folded, _BIAS_INPUT * weights[-1].cpu() - mean @ folded)),
             Additive(torch.eye(words.shape[1]), len(vocabulary.attributes)),
         )
 

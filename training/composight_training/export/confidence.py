@@ -22,8 +22,9 @@ _IMAGES = 1000
 _CANDIDATES = 12
 _QUERIES = 300
 _HITS = 50
-# The first wins a tie.
+# The first wins a tie, and stands where val is too small for precision to choose by.
 _JOINT_SHARES = (0.5, 0.25, 0.75, 0.0, 1.0)
+_IMAGES_TO_CHOOSE = 500
 
 
 def fit_softmax(model: Model, val: Split, *, open_world: bool) -> Softmax:
@@ -72,7 +73,8 @@ def fit_ranking(model: Model, val: Split) -> Ranking:
         searches = map(Search.of, compositions, products(share), relevant)
         return sum(search.average_precision for search in searches)
 
-    share = max(_JOINT_SHARES, key=precision)
+    enough = len(val.truth) >= _IMAGES_TO_CHOOSE
+    share = max(_JOINT_SHARES, key=precision) if enough else _JOINT_SHARES[0]
     return Ranking(joint=share, curve=_fit_curve(products(share), relevant))
 
 
