@@ -19,16 +19,21 @@ from composight.errors import ComposightError
 from composight.manifest import read_manifest
 from composight_training.backbones import Backbone
 from composight_training.blend import train_blend
-from composight_training.config import TrainingConfig
+from composight_training.config import GraphSettings, TrainingConfig, WordSettings
 from composight_training.datasets import Dataset, Sample
 from composight_training.datasets.splitting import hold_out
 from composight_training.datasets.words import fit_vocabulary
 from composight_training.export import export_model
 from composight_training.problem import Problem
+from composight_training.retention import retain_words
 from composight_training.run import Run, torch_device
 
 # With fewer, a val split would take labels from training and tune the model to its own noise.
 _LABELS_FOR_VAL = 200
+# Only val can give the blend's graph a weight, so without it the graph is not worth any time.
+_WITHOUT_VAL = TrainingConfig(
+    epochs=1, words=WordSettings(source="one-hot"), graph=GraphSettings(width=64)
+)
 
 
 def retrain(
@@ -38,8 +43,10 @@ def retrain(
     manifest = read_manifest(current)
     backbone = Backbone.from_model(current, "cpu")
     dataset = _dataset(words, labels, (*manifest.seen, *manifest.unseen))
-    problem, config = Problem(dataset, features), TrainingConfig()
-    pathways = train_blend(problem, backbone, config, run)
+    problem = Problem(dataset, features)
+    config = TrainingConfig() if dataset.split("val") else _WITHOUT_VAL
+    run.progress("Reading the vocabulary", 0, 1)
+    pathways, problem = retain_words(train_blend(problem, backbone, config, run), problem)
     run.progress("Exporting the model", 0, 1)
     export_model(
         pathways,

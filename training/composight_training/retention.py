@@ -1,0 +1,45 @@
+"""Keeps what the text tower knows, where labels cover only a part of the vocabulary.
+
+The blend takes its prior on attributes from the labels. A few labels of shirts would so teach it
+that no fruit is ever spoiled.
+"""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+from torch import nn
+
+from composight.arrays import Floats
+from composight_training.blend.terms import BlendedComposer, BlendedVisual, Term
+from composight_training.pathways import Pathways
+from composight_training.problem import Problem
+from composight_training.usage import Usage
+
+# In the text tower's nats: what an optional attribute costs in a model without labels.
+_COST_WITHOUT_LABELS = 1.0
+
+
+def retain_words(pathways: Pathways, problem: Problem) -> tuple[Pathways, Problem]:
+    """The blend and the problem to export it with, unchanged if every object has labels."""
+    dataset, vocabulary = problem.dataset, problem.vocabulary
+    usage = Usage.of([each.composition for each in dataset.split("train")], vocabulary)
+    if usage.objects.all():
+        return pathways, problem
+
+    weights = cast(BlendedVisual, pathways.visual).weights
+    if not dataset.split("val"):
+        weights[-1] = 1.0  # The text term, which alone speaks for most of the words.
+    groups = list(vocabulary.attribute_groups.values())
+    optional = np.array([groups[i].pick != "one" for i in vocabulary.group_ids()], bool)
+    untaught = optional & (vocabulary.applicable() @ usage.objects == 0)
+    # By attribute and not by object: objects under different priors would take each other's photos.
+    odds, bare = usage.optional_odds()
+    prior_weight = cast(Floats, pathways.open_shift)[-1]
+    odds[:, untaught] = -_COST_WITHOUT_LABELS * weights[-1] / prior_weight
+    parts = [Term(nn.Identity(), part) for part in cast(BlendedComposer, pathways.composer).parts]
+
+    # Export too would take the words' priors from training labels, if it were shown any.
+    rows = [row for row, each in enumerate(dataset.samples) if each.split == "val"]
+    shown = Problem(replace(dataset, samples=dataset.split("val")), problem.features[rows])
+    return replace(pathways, composer=BlendedComposer(parts, odds, bare).eval()), shown
