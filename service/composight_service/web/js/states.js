@@ -31,11 +31,14 @@ export function noPhotos() {
 
 export function failure(error, retry) {
   const theirs = error.status >= 400 && error.status < 429;
+  const view = new URLSearchParams(location.search).get("view");
   const state = empty(
     "alert",
     theirs ? "That did not work" : "Something went wrong",
     error.message,
-    !theirs && button("", retry, "Try again"),
+    theirs
+      ? h("a.button", { href: link({ view }) }, "Start again")
+      : button("", retry, "Try again"),
   );
   state.role = "alert";
   state.classList.add("failed");

@@ -51,7 +51,7 @@ export function comparisonPanel(comparison, [active], switchTo) {
         "thead",
         h(
           "tr",
-          ["Right", old, "New", "Change"].map((text) => h("th", { scope: "col" }, text)),
+          ["Accuracy", old, "New", "Change"].map((text) => h("th", { scope: "col" }, text)),
         ),
       ),
       h(

@@ -83,7 +83,7 @@ export function trainView(lifetime) {
         h(
           "div.row",
           h(
-            `a.button${enough ? ".quiet" : ".primary"}`,
+            `a.button${enough ? "" : ".primary"}`,
             { href: link({ view: "label" }) },
             enough ? "Label more" : "Label photos",
           ),
