@@ -145,7 +145,7 @@ class Lexicon:
         """[A, O]: the model's estimates. A pair with an added word just passes the mask."""
         neutral = np.float32(self.model.manifest.feasibility_threshold)
         padded = np.pad(self.model.feasibility, ((0, 1), (0, 1)), constant_values=neutral)
-        table = padded[np.ix_(self._attributes[:-1], self._objects)]
+        table: Floats = padded[np.ix_(self._attributes[:-1], self._objects)]
         added = (self._attributes[:-1] < 0)[:, None] | (self._objects < 0)
         table[added & ~self.vocabulary.applicable()] = -1
         return table

@@ -8,6 +8,7 @@ import torch
 
 from composight import Composition, Recognizer, Vocabulary
 from composight.errors import ConfigError, ModelError
+from composight.runtime import open_session
 from composight_training.audit import audit
 from composight_training.backbones import Backbone
 from composight_training.blend import train_blend
@@ -16,6 +17,7 @@ from composight_training.config import TrainingConfig
 from composight_training.datasets import read_dataset
 from composight_training.export import export_model
 from composight_training.export.graphs import export_graph
+from composight_training.methods.base import Rescale
 from composight_training.problem import Problem
 from composight_training.run import Run
 from composight_training.usage import Usage
@@ -56,6 +58,14 @@ def test_a_graph_that_differs_from_its_module_is_refused(tmp_path):
 
     with pytest.raises(ModelError, match="differs from the trained model"):
         export_graph(Fickle(), tmp_path / "v.onnx", features=np.ones((3, 4), np.float32))
+
+
+def test_an_all_zero_vector_stays_finite_in_onnx(tmp_path):
+    features = np.zeros((3, 4), np.float32)
+
+    export_graph(Rescale(), tmp_path / "v.onnx", features=features)
+
+    assert not open_session(tmp_path / "v.onnx").run(features=features)[0].any()
 
 
 def test_the_built_in_model_answers_in_the_open_world_under_its_rules(tiny_backbone, tmp_path):

@@ -15,9 +15,7 @@ from composight_training.blend.terms import BlendedComposer, BlendedVisual, Term
 from composight_training.pathways import Pathways
 from composight_training.problem import Problem
 from composight_training.usage import Usage
-
-# In the text tower's nats: what an optional attribute costs in a model without labels.
-_COST_WITHOUT_LABELS = 1.0
+from composight_training.zero_shot import OPTIONAL_COST
 
 
 def retain_words(pathways: Pathways, problem: Problem) -> tuple[Pathways, Problem]:
@@ -36,7 +34,7 @@ def retain_words(pathways: Pathways, problem: Problem) -> tuple[Pathways, Proble
     # By attribute and not by object: objects under different priors would take each other's photos.
     odds, bare = usage.optional_odds()
     prior_weight = cast(Floats, pathways.open_shift)[-1]
-    odds[:, untaught] = -_COST_WITHOUT_LABELS * weights[-1] / prior_weight
+    odds[:, untaught] = -OPTIONAL_COST * weights[-1] / prior_weight
     parts = [Term(nn.Identity(), part) for part in cast(BlendedComposer, pathways.composer).parts]
 
     # Export too would take the words' priors from training labels, if it were shown any.

@@ -22,7 +22,7 @@ from composight_training.problem import Problem
 from composight_training.usage import Usage
 
 # In nats. The text tower likes longer prompts, so an optional attribute must earn its place.
-_OPTIONAL_COST = 1.0
+OPTIONAL_COST = 1.0
 
 
 def init_model(
@@ -62,7 +62,7 @@ def _pathways(
     text = fit_text_prior(vocabulary, declared, backbone, on_progress, keep_exact=bool(declared))
     groups = list(vocabulary.attribute_groups.values())
     optional = np.array([groups[i].pick != "one" for i in vocabulary.group_ids()], np.float32)
-    costs = np.tile(-_OPTIONAL_COST * optional, (len(vocabulary.objects), 1))
+    costs = np.tile(-OPTIONAL_COST * optional, (len(vocabulary.objects), 1))
     composer = BlendedComposer([text.term], costs, np.zeros(len(costs), np.float32)).eval()
     vectors = composer(*map(torch.from_numpy, vocabulary.encode(declared)))
     for vector, composition in zip(vectors, declared, strict=True):

@@ -74,7 +74,9 @@ def fit_heads(
         minimise([weights], terms, steps=50)
         folded = projection @ weights[:-1].cpu()
         yield Term(
-            nn.Sequential(normalise, linear(folded, _BIAS_INPUT * weights[-1].cpu() - mean @ folded)),
+            nn.Sequential(
+                normalise, linear(folded, _BIAS_INPUT * weights[-1].cpu() - mean @ folded)
+            ),
             Additive(torch.eye(words.shape[1]), len(vocabulary.attributes)),
         )
 

@@ -67,7 +67,8 @@ def _lookalikes(train: Split, usage: Usage, backbone: Backbone) -> Floats:
         scores = embeddings @ directions[attribute]
         bar = np.quantile(scores[(labels.attributes == attribute).any(axis=1)], 0.25)
         shares[:, attribute] = np.bincount(labels.objects[scores >= bar], minlength=len(shares))
-    return shares / np.maximum(usage.objects[:, None], 1)
+    shares /= np.maximum(usage.objects[:, None], 1)
+    return shares
 
 
 def mask_threshold(feasibility: Floats, true_unseen: CompositionIds) -> float:

@@ -77,7 +77,7 @@ class Additive(nn.Module):
 
 def linear(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
     """The layer that computes `x @ weight + bias`."""
-    layer = nn.Linear(*weight.shape, bias=False)
+    layer = nn.Linear(len(weight), weight.shape[1], bias=False)
     layer.weight = nn.Parameter(weight.T.contiguous(), requires_grad=False)
     if bias is not None:
         layer.bias = nn.Parameter(bias, requires_grad=False)

@@ -135,7 +135,8 @@ class Lookup(nn.Module):
 
 
 def unit(vectors: Tensor) -> Tensor:
-    return vectors * torch.rsqrt((vectors * vectors).sum(dim=1, keepdim=True) + 1e-12)
+    # A clamp, because the ONNX optimiser drops the addition of a tiny constant.
+    return vectors * torch.rsqrt((vectors * vectors).sum(dim=1, keepdim=True).clamp(min=1e-12))
 
 
 def count_attributes(attributes: Tensor) -> Tensor:
