@@ -11,12 +11,15 @@ Compose = Callable[[Ints, Ints], Floats]
 
 BEAM = 24
 _PROBED_OBJECTS = 3
+_SCORED_FOR_EACH_KEPT = 3
 
 
 class OpenWorld:
     """A beam search that starts from bare objects and adds one attribute a step.
 
     A set that still lacks a `pick: one` group takes that group next, and is not an answer yet.
+    Scoring is nearly all of the cost, so a step skips the sets that the last gain of their new
+    attribute, with the same object, would leave far behind.
     """
 
     def __init__(self, vocabulary: Vocabulary, max_attributes: int) -> None:
@@ -51,6 +54,7 @@ class OpenWorld:
 
         found: list[tuple[Ints, Ints, Floats]] = []
         best = np.float32(-np.inf)
+        gains = np.full(allowed.shape, np.inf, dtype=np.float32)
         for size in range(self._max_attributes + 1):
             filled = self._membership[attributes].any(axis=1)
             lacking = self._required[objects] & ~filled
@@ -64,10 +68,15 @@ class OpenWorld:
             beam = np.argsort(-scores)[:width]
             due = lacking & (lacking.cumsum(axis=1) == 1)
             open_groups = np.where(whole[:, None], ~(filled & self._exclusive), due)[beam]
-            attributes, objects = self._grow(
-                attributes[beam, :size], objects[beam], open_groups[:, self._groups], allowed
-            )
+            attributes, objects, scores = attributes[beam, :size], objects[beam], scores[beam]
+            may_add = open_groups[:, self._groups] & allowed.T[objects]
+            np.put_along_axis(may_add, attributes, False, axis=1)
+            hopes = scores[:, None] + gains.T[objects]
+            attributes, parents, added = _grow(attributes, objects, may_add, hopes, width)
+            objects, before = objects[parents], scores[parents]
             scores = score(attributes, objects)
+            gains[added, objects] = -np.inf
+            np.maximum.at(gains, (added, objects), scores - before)
         return _best(found, k)
 
     def _shortlist(
@@ -87,16 +96,21 @@ class OpenWorld:
             chosen[order[self._groups[order] == group][: width // 3]] = True
         return chosen
 
-    @staticmethod
-    def _grow(attributes: Ints, objects: Ints, may_add: Bools, allowed: Bools) -> tuple[Ints, Ints]:
-        may_add = may_add & allowed.T[objects]
-        np.put_along_axis(may_add, attributes, False, axis=1)
-        parents, added = np.nonzero(may_add)
-        sets = np.sort(np.column_stack([attributes[parents], added]), axis=1)
-        rows = np.column_stack([sets, objects[parents]])
-        # Two parents may reach one set. Rows compare far faster as bytes than with `axis=0`.
-        _, first = np.unique(rows.view(f"V{rows.shape[1] * rows.itemsize}"), return_index=True)
-        return sets[first], objects[parents[first]]
+
+def _grow(
+    attributes: Ints, objects: Ints, may_add: Bools, hopes: Floats, width: int
+) -> tuple[Ints, Ints, Ints]:
+    """The most hopeful sets with one more attribute, their parents, and that attribute."""
+    parents, added = np.nonzero(may_add)
+    order = np.argsort(-hopes[parents, added], kind="stable")
+    parents, added = parents[order], added[order]
+    sets = np.sort(np.column_stack([attributes[parents], added]), axis=1)
+    rows = np.column_stack([sets, objects[parents]])
+    # Two parents may reach one set. Rows compare far faster as bytes than with `axis=0`.
+    _, first = np.unique(rows.view(f"V{rows.shape[1] * rows.itemsize}"), return_index=True)
+    untried = np.isinf(hopes[parents[first], added[first]]).sum()
+    kept = np.sort(first)[: untried + _SCORED_FOR_EACH_KEPT * width]
+    return sets[kept], parents[kept], added[kept]
 
 
 def _best(found: list[tuple[Ints, Ints, Floats]], k: int) -> tuple[Ints, Ints, Floats]:

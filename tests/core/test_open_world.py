@@ -95,4 +95,4 @@ def test_a_huge_world_is_searched_by_scoring_a_few_thousand_sets():
     found, _ = search(vocabulary, 8, np.ones(1, np.float32), compose, np.ones((158, 309), bool), 5)
 
     assert found[0] == vocabulary.decode(wanted, 200)
-    assert sum(scored) < 10_000
+    assert sum(scored) < 2500
