@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from composight.arrays import Bools, Floats, Ints
 from composight.model import Model
-from composight.vector_index import FlatIndex, ReadWriteLock
+from composight.vector_index import ReadWriteLock
 from composight_index.column import Column
 from composight_index.compressed_index import CompressedIndex
 from composight_index.database import Mark
+from composight_index.exact_index import ExactIndex
 from composight_index.files import disk_errors, replacing
 from composight_index.image_index import Entries, ImageIndex, IndexKind, holding
 from composight_index.terms import Clauses, word_count
@@ -34,7 +35,7 @@ log = logging.getLogger(__name__)
 class LocalIndex:
     """Rows are in order of key and are never moved: a removed one is only hidden."""
 
-    def __init__(self, path: Path, model: Model, vectors: FlatIndex | CompressedIndex) -> None:
+    def __init__(self, path: Path, model: Model, vectors: ExactIndex | CompressedIndex) -> None:
         self._path = path
         self._model = model
         self._vectors = vectors
@@ -47,7 +48,7 @@ class LocalIndex:
 
     @property
     def kind(self) -> IndexKind:
-        return "flat" if isinstance(self._vectors, FlatIndex) else "compressed"
+        return "flat" if isinstance(self._vectors, ExactIndex) else "compressed"
 
     @property
     def device(self) -> str:
@@ -164,9 +165,9 @@ class LocalIndexes:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
                 if arrays["header"][0] != _VERSION:
                     return None
-                vectors: FlatIndex | CompressedIndex
+                vectors: ExactIndex | CompressedIndex
                 if "vectors" in arrays:
-                    vectors = FlatIndex(model.width, self._device)
+                    vectors = ExactIndex(model, self._device)
                     vectors.add(arrays["keys"], arrays["vectors"])
                 elif self._device == "cpu":
                     vectors = CompressedIndex.restore(path.with_suffix(".rows"), model, arrays)
@@ -185,7 +186,7 @@ class LocalIndexes:
             path.unlink(missing_ok=True)
             path.with_suffix(".rows").unlink(missing_ok=True)
         if size < COMPRESS_FROM or self._device == "cuda":
-            return LocalIndex(path, model, FlatIndex(model.width, self._device))
+            return LocalIndex(path, model, ExactIndex(model, self._device))
         vectors = CompressedIndex.fit(path.with_suffix(".rows"), model, sample(), size)
         return LocalIndex(path, model, vectors)
 
