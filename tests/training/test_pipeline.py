@@ -10,6 +10,7 @@ from composight.composition import Composition
 from composight.customisation import Customisation
 from composight.errors import ConfigError, InvalidInputError
 from composight.manifest import read_manifest
+from composight.runtime import open_session
 from composight_training.backbones import Backbone
 from composight_training.config import TrainingConfig
 from composight_training.datasets import read_dataset
@@ -17,6 +18,8 @@ from composight_training.evaluation import evaluate
 from composight_training.evaluation.outcome import Outcome
 from composight_training.evaluation.trial import Trial
 from composight_training.export import export_model
+from composight_training.export.graphs import export_graph
+from composight_training.methods.base import Rescale
 from composight_training.methods.registry import train_method
 from composight_training.pipeline import train
 from composight_training.problem import Problem
@@ -74,6 +77,13 @@ def test_labels_without_attributes_or_val_images_still_train(shapes, tiny_model,
     model = train(tmp_path, tmp_path / "model", method="cge", config=SMALL, inherit=tiny_model)
     figures = evaluate(tmp_path, model.path, split="train", report=tmp_path / "report.html")
     assert figures.accuracy == 100
+
+
+def test_an_all_zero_vector_stays_zero_once_exported(tmp_path):
+    features = np.array([[3, 4], [0, 0], [0, 1]], np.float32)
+    export_graph(Rescale(5), tmp_path / "graph.onnx", features=features)
+    vectors = open_session(tmp_path / "graph.onnx").run(features=features)[0]
+    np.testing.assert_allclose(vectors, [[3, 4], [0, 0], [0, 5]], rtol=1e-6)
 
 
 def test_what_would_fail_late_is_refused_before_any_work(tmp_path):
