@@ -23,7 +23,7 @@ run: .venv/.run
 
 # Without npm the TypeScript client's tests are skipped, or fail in CI.
 test: lint $(if $(shell command -v npm),$(NODE_MODULES))
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
