@@ -59,7 +59,7 @@ def _open_world(found):
     for world, work in (("open", "Open world, 158 × 309"), ("unmasked", "The same, with no mask")):
         added = 100 * (found[world] / closed - 1)
         cells = f"{median(found[world]):.0f} ms", f"Closed world: {median(closed):.0f} ms"
-        yield [work, *cells, f"+{_spread(added, '%', 0)}", "+15%", _verdict(median(added) < 15)]
+        yield [work, *cells, _spread(added, "% more", 0), "15%", _verdict(median(added) < 15)]
 
 
 def _index(found):
