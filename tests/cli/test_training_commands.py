@@ -25,10 +25,16 @@ def test_evaluate_prints_percentages_and_writes_its_files(run, shapes, tiny_mode
 
 def test_audit_puts_a_wrong_label_first(run, shapes, tiny_model):
     labels = shutil.copytree(shapes, Path("shapes")) / "labels.csv"
-    labels.write_text(labels.read_text().replace("red-circle-0.png,red", "red-circle-0.png,green"))
+    wrong = labels.read_text().replace("green-circle-0.png,green", "green-circle-0.png,red")
+    labels.write_text(wrong)
+    row = next(n for n, line in enumerate(wrong.splitlines(), 1) if "green-circle-0.png" in line)
     worst = json.loads(run("audit", "shapes", "--model", tiny_model, "--json").out)[0]
-    assert (worst["row"], worst["label"], worst["suggestion"]) == (2, "green circle", "red circle")
-    assert "red-circle-0.png" in run("audit", "shapes", "--model", tiny_model, "--limit", 1).out
+    assert (worst["row"], worst["label"], worst["suggestion"]) == (
+        row,
+        "red circle",
+        "green circle",
+    )
+    assert "green-circle-0.png" in run("audit", "shapes", "--model", tiny_model, "--limit", 1).out
 
 
 @pytest.mark.parametrize(

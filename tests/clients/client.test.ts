@@ -20,7 +20,7 @@ test("ids, bytes and metadata arrive as they were given", async () => {
 
 test("a body may be a bare Blob", async () => {
   const { data } = await client.POST("/v1/recognize", { body: image });
-  assert.equal(data?.predictions[0].label, "red circle");
+  assert.equal(data?.predictions[0].label, "green circle");
 });
 
 test("many images get a result each", async () => {

@@ -27,7 +27,7 @@ def examples(server, tmp_path, monkeypatch):
     (tmp_path / "photos").mkdir()
     (tmp_path / "photos" / "one.png").write_bytes(draw("red", "bar"))
     (tmp_path / "photos" / "notes.jpg").write_text("not an image")
-    (tmp_path / "wallet.jpg").write_bytes(draw("red", "circle"))
+    (tmp_path / "wallet.jpg").write_bytes(draw("green", "circle"))
     monkeypatch.chdir(tmp_path)
 
     def code(page, language):

@@ -51,7 +51,10 @@ def test_its_wheel_works_without_the_server_packages(server, tmp_path):
 @pytest.mark.parametrize(
     ("page", "printed"),
     [
-        ("docs/clients.md", ["red circle", "2026/notes.jpg", "[('bags/18.jpg', 'added')]", "404"]),
+        (
+            "docs/clients.md",
+            ["green circle", "2026/notes.jpg", "[('bags/18.jpg', 'added')]", "404"],
+        ),
         ("clients/python/README.md", ["one.png"]),
     ],
 )

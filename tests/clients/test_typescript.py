@@ -71,7 +71,7 @@ def test_its_tests_and_the_examples_compile_and_run_in_node(installed, examples,
     options = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022"]
     run("node", MODULES / "typescript/bin/tsc", *options, *Path().glob("*.mts"))
 
-    printed = ["red circle", "[ 'bags/17.jpg' ]", "2", "image/jpeg"]
+    printed = ["green circle", "[ 'bags/17.jpg' ]", "2", "image/jpeg"]
     assert run("node", "docs.mjs", FORCE_COLOR="0").splitlines() == printed
     assert "bags/17.jpg" in run("node", "readme.mjs")
     run("node", "tests.mjs", SERVER=server.url, GUARDED=guarded.url)
@@ -81,11 +81,11 @@ def test_it_uploads_a_picked_file_in_a_browser(installed, server):
     def module(route):
         route.fulfill(path=installed / route.request.url.partition("/modules/")[2])
 
-    photo = {"name": "photo.png", "mimeType": "image/png", "buffer": draw("red", "circle")}
+    photo = {"name": "photo.png", "mimeType": "image/png", "buffer": draw("green", "circle")}
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
         page.route("**/modules/**", module)
         page.route("**/shop", lambda route: route.fulfill(body=PAGE, content_type="text/html"))
         page.goto(f"{server.url}/shop")
         page.set_input_files("input", photo)
-        assert page.evaluate(IN_THE_PAGE) == "red circle"
+        assert page.evaluate(IN_THE_PAGE) == "green circle"
