@@ -25,7 +25,9 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("dataset", type=Path)
 parser.add_argument("--work", type=Path, required=True)
 parser.add_argument("--split", choices=["val", "test"], default="test")
-parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+# `profiles` takes an hour of CPU, so it runs only when it is named.
+usual = [name for name in SECTIONS if name != "profiles"]
+parser.add_argument("--only", nargs="+", choices=SECTIONS, default=usual)
 arguments = parser.parse_args()
 bench = Bench(arguments.dataset.resolve(), arguments.work, arguments.split)
 for name in arguments.only:

@@ -17,7 +17,7 @@ def curve(bench):
     rows, lines = [["none", "", *untrained]], {}
     for vocabulary in ("given", "inferred"):
         for most in IMAGES_EACH:
-            name, samples = f"{most}-{vocabulary}", cut(bench.dataset.samples, most)
+            name, samples = f"{most}-{vocabulary}", _cut(bench.dataset.samples, most)
             source = bench.written(name, samples, vocabulary == "given")
             figures = _figures(bench, bench.trained(name, source))
             lines.setdefault(vocabulary, []).append(figures)
@@ -26,7 +26,7 @@ def curve(bench):
     _plot(untrained, lines, bench.work / "few-labels.png")
 
 
-def cut(samples, most):
+def _cut(samples, most):
     """At most so many train and val images for each composition; all of test."""
     counts, kept = Counter(), []
     for i in np.random.default_rng(0).permutation(len(samples)):

@@ -1,22 +1,20 @@
 """What the default feature recipe costs in accuracy, against fp32 at 224 pixels.
 
-Extracting the reference features is slow, so the trained models get at most four images for each
-composition.
+The reference features are slow to extract: about half a second of CPU an image. The model without
+labels needs only those of the split, so it comes first.
 """
 
 from benchmarks.accuracy.bench import table
-from benchmarks.accuracy.few_labels import cut
 from composight_training.evaluation import evaluate
+
+SUFFIXES = {"balanced": "", "accurate": "-accurate"}
 
 
 def compare(bench):
-    source, rows = bench.written("4-given", cut(bench.dataset.samples, 4)), []
-    for profile, suffix in (("balanced", ""), ("accurate", "-accurate")):
-        models = {
-            "no labels": bench.untrained(f"init{suffix}", profile),
-            "4 images each": bench.trained(f"4-given{suffix}", source, profile=profile),
-        }
-        for name, model in models.items():
+    for name, make in (("init", bench.untrained), ("default", bench.trained)):
+        rows = []
+        for profile, suffix in SUFFIXES.items():
+            model = make(name + suffix, profile=profile)
             figures = evaluate(bench.source, model, split=bench.split)
             rows.append([name, profile, figures.exact_auc, figures.retrieval["unseen"].map])
-    table(["Model", "Profile", "AUC", "Unseen retrieval mAP"], sorted(rows))
+        table(["Model", "Profile", "AUC", "Unseen retrieval mAP"], rows)
