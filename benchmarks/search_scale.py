@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 import faiss
@@ -29,18 +30,11 @@ NOISE = 0.3  # Of each feature's standard deviation over the photos.
 CHUNK = 10_000
 TOP = 5
 ONE_PERCENT = Filter(metadata={"shop": 7})
-FREE_WORDS = [
-    "floral",
-    "hooded",
-    "shiny",
-    "vintage",
-    "sporty",
-    "elegant",
-    "knitted",
-    "glittery",
-    "padded",
-    "sleeveless",
-]
+# Words that a catalogue's search box gets, whether or not any photo shows them.
+QUALITIES = """floral hooded shiny vintage sporty elegant knitted glittery padded sleeveless quilted
+ribbed suede pleated embroidered faded velvet oversized tropical minimalist"""
+THINGS = """umbrella piano cat mountain candle bicycle necklace skull stars anchor helmet butterfly
+ribbon teapot motorcycle rainbow cricket lion headphones snow"""
 
 
 def queries(recognizer):
@@ -57,11 +51,9 @@ def queries(recognizer):
     known = [each.label for each in compositions]
     known += some(vocabulary.attributes, 10) + some(vocabulary.objects, 10)
     known += [f"{each.object} not {each.attributes[0]}" for each in new[:20]]
-    free = [
-        f"{word} {name}"
-        for word, name in zip(FREE_WORDS, some(vocabulary.objects, 10), strict=False)
-    ]
-    return {"known words": known, "free words": free + FREE_WORDS}
+    objects, labels = cycle(some(vocabulary.objects, 20)), cycle(known[40:60])
+    free = [f"{word} {next(rest)}" for rest in (objects, labels) for word in QUALITIES.split()]
+    return {"known words": known, "free words": free + QUALITIES.split() + THINGS.split()}
 
 
 def chunks(real, size):

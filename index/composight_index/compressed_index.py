@@ -3,11 +3,13 @@
 A query of known words reads a few columns of log-probabilities, whose best values crowd just
 below zero. Quantising whole vectors, as FAISS's compressed indexes do, blurs exactly those. So
 each such column is kept on its own, with a floating point, and only the two dense blocks are
-sketched.
+sketched. Texts lie far from the images' main directions, so the embedding needs a long sketch:
+its coarse part is read first, and its fine part only for the rows that still stand a chance.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, fields
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,14 +26,15 @@ from composight_index.row_file import RowFile
 from composight_index.sketch import Sketch
 
 _JOINT_RANK = 128
-_EMBEDDING_RANK = 192
+_EMBEDDING_RANK = 384
+_COARSE_SHARE = 3  # One part in so many of the embedding's sketch.
 _SAMPLE_QUERIES = 768
 _PROBE = 2048
 _FIRST_RESCORED = 64
 _MOST_RESCORED = 1024
 # Rows at a time, so that what is unpacked stays in the cache.
 _COLUMN_CHUNK = 1 << 15
-_CODE_CHUNK = 512
+_CODE_CHUNK = 2048
 
 
 class CompressedIndex:
@@ -52,10 +55,11 @@ class CompressedIndex:
         columns, layout = np.arange(model.width), model.layout
         joint = np.concatenate([columns[layout.joint], columns[layout.normaliser]])
         queries = _likely_queries(model)
+        embedding = Sketch.fit(columns[layout.embedding], sample, None, _EMBEDDING_RANK)
         sketches = [
             # A model may rank by its words alone, and then no query reads this block.
             Sketch.fit(joint, sample, queries, _JOINT_RANK if queries[:, joint].any() else 1),
-            Sketch.fit(columns[layout.embedding], sample, None, _EMBEDDING_RANK),
+            *embedding.split(embedding.encoder.shape[1] // _COARSE_SHARE),
         ]
         index = cls(path, model.width, sketches, size)
         for column in (*index._columns, *(codes for _, codes in index._sketches)):
@@ -66,7 +70,7 @@ class CompressedIndex:
     def restore(cls, path: Path, model: Model, arrays: Mapping[str, NDArray[Any]]) -> Self:
         sketches = [
             Sketch(*(arrays[f"sketch{i}.{field.name}"] for field in fields(Sketch)))
-            for i in range(2)
+            for i in range(3)
         ]
         index = cls(path, model.width, sketches, int(arrays["fitted_to"]))
         index._keys.extend(arrays["keys"])
@@ -119,18 +123,13 @@ class CompressedIndex:
         rows = None if keep is None else np.flatnonzero(keep)
         if rows is not None:
             estimates = estimates[rows]
-        if not any(vector[sketch.columns].any() for sketch, _ in self._sketches):
-            return rows, estimates
-        if len(estimates) > 8 * _PROBE + k and vector[self._plain].any():
-            # Most rows are so far behind on the plain columns that the rest cannot save them.
-            spread = np.arange(0, len(estimates), len(estimates) // _PROBE)
-            probe = np.union1d(_top(estimates, k + _PROBE), spread)
-            dense = self._dense_scores(vector, probe if rows is None else rows[probe])
-            bar = np.partition(estimates[probe] + dense, -k - _FIRST_RESCORED)[-k - _FIRST_RESCORED]
-            ceiling = 2 * dense.max() - np.quantile(dense, 0.99)
-            hopeful = np.flatnonzero(estimates >= bar - ceiling)
-            rows, estimates = hopeful if rows is None else rows[hopeful], estimates[hopeful]
-        return rows, estimates + self._dense_scores(vector, rows)
+        waiting = [each for each in self._sketches if vector[each[0].columns].any()]
+        while waiting:
+            if len(estimates) > 8 * _PROBE + k and np.ptp(estimates) > 0:
+                hopeful = _hopeful(estimates, k, partial(_dense_scores, waiting, vector), rows)
+                rows, estimates = hopeful if rows is None else rows[hopeful], estimates[hopeful]
+            estimates += _dense_scores([waiting.pop(0)], vector, rows)
+        return rows, estimates
 
     def _plain_scores(self, vector: Floats) -> Floats:
         scores = np.zeros(len(self._keys), dtype=np.float32)
@@ -142,18 +141,36 @@ class CompressedIndex:
                 scores[chunk] += weight * (column[chunk].astype(np.uint32) << 16).view(np.float32)
         return scores
 
-    def _dense_scores(self, vector: Floats, rows: Ints | None) -> Floats:
-        scores = np.zeros(len(self._keys if rows is None else rows), dtype=np.float32)
-        for sketch, codes in self._sketches:
-            if not (query := vector[sketch.columns]).any():
-                continue
-            scores += query @ sketch.mean
-            weights = query @ sketch.decoder
-            for start in range(0, len(scores), _CODE_CHUNK):
-                chunk = slice(start, start + _CODE_CHUNK)
-                own = codes.values[chunk] if rows is None else codes.values.take(rows[chunk], 0)
-                scores[chunk] += own.astype(np.float32) @ weights
-        return scores
+
+def _hopeful(
+    estimates: Floats, k: int, unread: Callable[[Ints], Floats], rows: Ints | None
+) -> Ints:
+    """The places of the estimates that what is still `unread` could lift among the best."""
+    spread = np.arange(0, len(estimates), len(estimates) // _PROBE)
+    probe = np.union1d(_contenders(estimates, k + _PROBE), spread)
+    gains = unread(probe if rows is None else rows[probe])
+    bar = np.partition(estimates[probe] + gains, -k - _FIRST_RESCORED)[-k - _FIRST_RESCORED]
+    ceiling = 2 * gains.max() - np.quantile(gains, 0.99)
+    return np.flatnonzero(estimates >= bar - ceiling)
+
+
+def _dense_scores(
+    sketches: Sequence[tuple[Sketch, Column]], vector: Floats, rows: Ints | None
+) -> Floats:
+    """What these sketches add to the rows' estimates."""
+    size = len(sketches[0][1])
+    if rows is not None and len(rows) > 0.6 * size:  # Picking rows out costs more than it saves.
+        return _dense_scores(sketches, vector, None)[rows]
+    scores = np.zeros(size if rows is None else len(rows), dtype=np.float32)
+    for sketch, codes in sketches:
+        query = vector[sketch.columns]
+        scores += query @ sketch.baseline
+        weights = query @ sketch.decoder
+        for start in range(0, len(scores), _CODE_CHUNK):
+            chunk = slice(start, start + _CODE_CHUNK)
+            own = codes.values[chunk] if rows is None else codes.values.take(rows[chunk], 0)
+            scores[chunk] += own.astype(np.float32) @ weights
+    return scores
 
 
 def _top(scores: Floats, count: int) -> Ints:

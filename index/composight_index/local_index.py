@@ -25,7 +25,7 @@ from composight_index.terms import Clauses, word_count
 
 COMPRESS_FROM = 20_000
 # Saved indexes of another version are rebuilt: raise it when what they hold changes.
-_VERSION = 1
+_VERSION = 2
 _FEW_WRITES = 2000
 _ABANDONED_AFTER = 3600
 

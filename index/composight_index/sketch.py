@@ -1,6 +1,6 @@
 """A few bytes for each image that predict its inner product with likely queries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +15,11 @@ _HEADROOM = 1.3
 
 @dataclass(frozen=True)
 class Sketch:
-    """For the `columns` of a vector x and a query q, q·x ≈ q·mean + (q @ decoder)·code(x)."""
+    """For the `columns` of a vector x and a query q, q·x ≈ q·baseline + (q @ decoder)·code(x)."""
 
     columns: Ints
     mean: Floats
+    baseline: Floats  # The mean, or zero where another sketch counts it.
     encoder: Floats  # [columns, rank]
     decoder: Floats  # [columns, rank]
 
@@ -45,7 +46,14 @@ class Sketch:
         # Least squares from the codes back to the columns serves any query, not just the sample.
         gram = codes.T @ codes + np.eye(codes.shape[1])
         decoder = np.linalg.solve(gram, codes.T @ centred).T
-        return cls(columns, mean, (encoder * scale).astype(np.float32), decoder.astype(np.float32))
+        encoder, decoder = (encoder * scale).astype(np.float32), decoder.astype(np.float32)
+        return cls(columns, mean, mean, encoder, decoder)
+
+    def split(self, rank: int) -> tuple["Sketch", "Sketch"]:
+        """The strongest `rank` directions, and the rest. Their estimates add up to this one's."""
+        coarse = replace(self, encoder=self.encoder[:, -rank:], decoder=self.decoder[:, -rank:])
+        fine = replace(self, encoder=self.encoder[:, :-rank], decoder=self.decoder[:, :-rank])
+        return coarse, replace(fine, baseline=np.zeros_like(self.mean))
 
     def encode(self, vectors: Floats) -> Codes:
         projected = (np.take(vectors, self.columns, axis=1) - self.mean) @ self.encoder

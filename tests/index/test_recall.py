@@ -65,6 +65,23 @@ def test_the_compressed_index_finds_the_best_from_few_exact_rows(
     assert sum(len(keys) for _, keys in reads) < len(queries) * ROWS / 20
 
 
+def test_words_far_from_every_image_find_their_best(recognizer, vectors, tmp_path):
+    model, random = recognizer.model, np.random.default_rng(2)
+    index = CompressedIndex.fit(tmp_path / "index.rows", model, vectors[:2000], ROWS)
+    index.add(1 + np.arange(ROWS), vectors)
+    embeddings = vectors[:, model.layout.embedding]
+    _, directions = np.linalg.eigh(np.cov(embeddings.T))
+    # Like a text, a query lies mostly along the directions in which the images vary least.
+    weights = random.standard_normal((20, len(directions))) * np.geomspace(8, 1, len(directions))
+    queries = np.zeros((len(weights), model.width), np.float32)
+    queries[:, model.layout.embedding] = weights @ directions.T
+    found = [
+        np.isin(1 + np.argsort(-vectors @ query)[:5], index.search(query, 5)[0])
+        for query in queries
+    ]
+    assert np.mean(found) >= 0.95
+
+
 def test_milvus_finds_the_best_once_it_has_built_its_index(
     recognizer, vectors, queries, milvus, tmp_path
 ):
