@@ -1,0 +1,41 @@
+"""A data folder of format 1, with a tiny model of format 1 inside. Never write it again."""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from composight import Recognizer
+from composight.composition import Composition
+from composight.customisation import AddedWord, Customisation, PairRule
+from composight_index import Gallery
+
+
+@pytest.fixture
+def data(tmp_path):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path
+
+
+def test_the_data_folder_opens_whole(data):
+    with Gallery.open(data) as gallery:
+        assert gallery.count() == 4
+        assert gallery.get("red-bar.png").metadata == {"colour": "red"}
+        assert gallery.labels.get("green-circle.png").composition.label == "green circle"
+        assert gallery.customisation == Customisation(
+            (Composition(("small",), "circle"),),
+            (AddedWord("star", "object"),),
+            (PairRule("yellow", "bar", allowed=False),),
+        )
+        best = gallery.search("blue cross").hits[0]
+        assert (best.image.id, best.score) == ("blue-cross.png", pytest.approx(0.8987, abs=1e-3))
+
+
+def test_the_model_gives_the_answer_that_it_gave(data):
+    with Gallery.open(data) as gallery:
+        photo = gallery.file("green-circle.png").data
+    recognizer = Recognizer.load(data / "models" / "65cacfbe64ca")
+    best = recognizer.recognize(photo).predictions[0]
+    assert recognizer.model.fingerprint == "3f226dbd5af8e4e4"
+    assert (best.label, best.score) == ("green circle", pytest.approx(11.57, abs=0.2))
