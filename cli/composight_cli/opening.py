@@ -18,11 +18,13 @@ from composight_cli.terminal import OnProgress, tell
 from composight_index import Gallery
 from composight_index.store import DATABASE_FILE
 from composight_service.settings import Settings
+from composight_training.backbones.exports import PROFILES_VERSION
 
 
 def builtin_folder() -> Path:
     words = hashlib.sha256(builtin_vocabulary().model_dump_json().encode()).hexdigest()[:8]
-    return cache_folder() / "models" / f"builtin-{version('composight')}-{words}"
+    name = f"builtin-{version('composight')}-{PROFILES_VERSION}-{words}"
+    return cache_folder() / "models" / name
 
 
 def builtin_model() -> Path:

@@ -51,7 +51,7 @@ class ImageEncoder:
     def load(cls, backbone_folder: str | os.PathLike[str], device: Device = "auto") -> Self:
         recipe = read_recipe(backbone_folder)
         folder = Path(backbone_folder)
-        twin = folder / CUDA_GRAPH if recipe.precision == "int8" else None
+        twin = None if recipe.precision == "fp32" else folder / CUDA_GRAPH
         return cls(recipe, open_session(folder / IMAGE_GRAPH, device, threads=1, cuda_path=twin))
 
     def prepare(self, source: ImageSource) -> Pixels:

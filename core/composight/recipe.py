@@ -10,12 +10,12 @@ from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
 from composight.errors import ModelError
 
-Precision = Literal["fp32", "int8"]
+Precision = Literal["fp32", "fp16", "int8"]
 
 # The files of a backbone folder.
 RECIPE_FILE = "recipe.json"
 IMAGE_GRAPH = "image.onnx"
-CUDA_GRAPH = "image-cuda.onnx"  # Only with int8: the same weights, in operators that CUDA has.
+CUDA_GRAPH = "image-cuda.onnx"  # Except with fp32: the same weights, in operators for CUDA.
 TEXT_GRAPH = "text.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 TOKEN_TABLE = "tokens.safetensors"
@@ -44,6 +44,8 @@ class FeatureRecipe(BaseModel):
     size: PositiveInt
     precision: Precision
     resample: Literal["bilinear", "bicubic"] = "bilinear"
+    positions: Literal["interpolated", "cut"] = "interpolated"
+    """How position embeddings are fitted to a size that the backbone was not trained at."""
     mean: tuple[float, float, float]
     std: tuple[float, float, float]
     blocks: tuple[PositiveInt, ...]

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from PIL import Image
@@ -51,7 +52,13 @@ def resnet(tmp_path_factory):
     return Backbone.prepare(tiny_timm(tmp_path_factory.mktemp("timm")), size=48, device="cpu")
 
 
-@pytest.fixture(params=["siglip", "resnet"])
+@pytest.fixture(scope="module")
+def half(siglip_folder):
+    """In fp16, and with fewer patches than it was trained on."""
+    return Backbone.prepare(siglip_folder, profile="fp16", size=24, device="cpu")
+
+
+@pytest.fixture(params=["siglip", "half", "resnet"])
 def backbone(request):
     return request.getfixturevalue(request.param)
 
@@ -105,10 +112,24 @@ def test_fp32_siglip_matches_transformers_at_any_size(siglip_folder, size, tmp_p
     np.testing.assert_allclose(encoder.encode(pixels)[:, :64], expected, atol=3e-3)
 
 
-def test_the_graph_for_cuda_agrees_with_the_int8_one(siglip, tmp_path):
-    encoder, pixels = pixels_of(siglip, photos(tmp_path, 4, seed=3))
-    twin = open_session(siglip.folder / "image-cuda.onnx").run(pixels=pixels)[0]
+@pytest.mark.parametrize("name", ["siglip", "half"])
+def test_the_graph_for_cuda_agrees_with_the_one_for_cpus(name, request, tmp_path):
+    backbone = request.getfixturevalue(name)
+    encoder, pixels = pixels_of(backbone, photos(tmp_path, 4, seed=3))
+    twin = open_session(backbone.folder / "image-cuda.onnx").run(pixels=pixels)[0]
     assert cosines(twin, encoder.encode(pixels)).min() > 0.999
+
+
+def test_fp16_is_kept_out_of_the_residual_stream(half):
+    graph = onnx.load(half.folder / "image-cuda.onnx").graph
+    types = {each.name: each.data_type for each in graph.initializer}
+
+    def halves(kind):
+        nodes = (node for node in graph.node if node.op_type == kind)
+        return sum(types.get(node.input[1]) == onnx.TensorProto.FLOAT16 for node in nodes)
+
+    assert halves("MatMul") == 4 * 4  # Four in each layer.
+    assert halves("LayerNormalization") == 0
 
 
 @pytest.mark.gpu

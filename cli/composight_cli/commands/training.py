@@ -29,7 +29,7 @@ BackboneOption = Annotated[
     ),
 ]
 ProfileOption = Annotated[
-    Literal["accurate", "balanced", "fast"] | None,
+    Literal["accurate", "balanced", "fast", "fp16"] | None,
     typer.Option(
         envvar="COMPOSIGHT_PROFILE",
         help="The backbone's input size and precision.",

@@ -101,7 +101,7 @@ class Backbone:
 
     @cached_property
     def _image_encoder(self) -> ImageEncoder:
-        if self._device != "cpu" and self.recipe.precision == "fp32" and _only_torch_has_cuda():
+        if self._device != "cpu" and self.recipe.precision != "int8" and _only_torch_has_cuda():
             from composight_training.backbones.torch_session import TorchSession
 
             with suppress(ModelError):  # An inherited backbone's source files may be gone.

@@ -18,6 +18,7 @@ from composight_training.backbones.checkpoint import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
 REVISION = 1  # See FeatureRecipe.revision.
+PROFILES_VERSION = 2  # It rises whenever the same settings would choose another recipe.
 MIN_SIZE, MAX_SIZE = 16, 1024
 
 OnProgress = Callable[[str, int, int], None]
@@ -35,6 +36,7 @@ PROFILES = {
     "accurate": Profile("fp32", None),
     "balanced": Profile("int8", 10),
     "fast": Profile("int8", 8),
+    "fp16": Profile("fp16", None),
 }
 
 
@@ -57,7 +59,7 @@ def exported_folder(name: str, profile: str, size: int | None, on_progress: OnPr
         _export(source, PROFILES[profile], size, folder)
         on_progress("Exporting the backbone", 1, 1)
 
-    return _cached_folder(f"{identity} {profile} {size}", export)
+    return _cached_folder(f"{identity} {profile} {size} {PROFILES_VERSION}", export)
 
 
 def link_files(source: Path, destination: Path) -> None:

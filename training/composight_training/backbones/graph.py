@@ -40,11 +40,11 @@ class Graph:
         return names
 
     def name(self, value: Value) -> str:
-        """Store a constant, with floats as float32."""
+        """Store a constant, with floats as float32 unless they are float16."""
         if isinstance(value, str):
             return value
         array = np.asarray(value)
-        if array.dtype.kind == "f":
+        if array.dtype == np.float64:
             array = array.astype(np.float32)
         name = f"constant_{len(self._graph.initializer)}"
         self._graph.initializer.append(onnx.numpy_helper.from_array(array, name))

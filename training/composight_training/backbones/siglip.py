@@ -28,14 +28,22 @@ from composight_training.backbones.checkpoint import Checkpoint, read_json
 from composight_training.backbones.int8 import expanded_linear, int8_linear
 from composight_training.backbones.pretrained import load_pretrained
 from composight_training.backbones.siglip_graph import (
+    Linear,
     fixed_regions,
     float_linear,
+    half_linear,
     image_tower,
     tapped_depths,
     text_tower,
 )
+from composight_training.backbones.small_input import can_cut, cut_tower
 
 _PROBE_TEXTS = ["a photo of a red striped wallet", "ripe banana"]
+_LINEARS: dict[Precision, dict[str, Linear]] = {
+    "fp32": {IMAGE_GRAPH: float_linear},
+    "fp16": {IMAGE_GRAPH: float_linear, CUDA_GRAPH: half_linear},
+    "int8": {IMAGE_GRAPH: int8_linear, CUDA_GRAPH: expanded_linear},
+}
 
 
 class Siglip:
@@ -57,11 +65,14 @@ class Siglip:
                 f"The input size of {name} must be a multiple of {patch}, not {size}."
             )
         preprocessor = read_json(self._checkpoint.folder / "preprocessor_config.json")
+        cut = can_cut(self._vision.image_size // patch, size // patch)
         return FeatureRecipe(
             backbone=name,
             weights=self._checkpoint.digest,
             size=size,
             precision=precision,
+            resample="bicubic" if cut else "bilinear",
+            positions="cut" if cut else "interpolated",
             mean=preprocessor.get("image_mean", [0.5] * 3),
             std=preprocessor.get("image_std", [0.5] * 3),
             blocks=(self._vision.hidden_size,) * 4,
@@ -73,17 +84,15 @@ class Siglip:
         )
 
     def reference(self, recipe: FeatureRecipe) -> nn.Module:
-        return _ImageFeatures(self._model.vision_model, recipe)
+        return _ImageFeatures(self._tower(recipe), recipe)
 
     def export_image_tower(self, recipe: FeatureRecipe, folder: Path) -> None:
-        vision = self._model.vision_model
-        linears = {folder / IMAGE_GRAPH: float_linear}
-        if recipe.precision == "int8":
-            linears = {folder / IMAGE_GRAPH: int8_linear, folder / CUDA_GRAPH: expanded_linear}
+        vision = self._tower(recipe)
+        linears = {folder / name: linear for name, linear in _LINEARS[recipe.precision].items()}
         for path, linear in linears.items():
             graph, features = image_tower(vision, recipe, linear)
             graph.save(path, features, "features", recipe.width)
-        check_image_graphs(linears, self.reference(recipe), recipe)
+        check_image_graphs(linears, _ImageFeatures(vision, recipe), recipe)
 
     def export_text_tower(self, folder: Path) -> None:
         text = self._model.text_model
@@ -99,6 +108,11 @@ class Siglip:
         actual = open_session(folder / TEXT_GRAPH).run(tokens=rows[ids] * scales[ids])[0]
         expected = text(torch.from_numpy(ids)).pooler_output.numpy()
         check_agreement(actual, expected, 0.99, self._checkpoint.name)
+
+    def _tower(self, recipe: FeatureRecipe) -> Any:
+        if recipe.positions == "cut":
+            return cut_tower(self._model.vision_model, recipe.size // self._vision.patch_size)
+        return self._model.vision_model
 
     def _tokenizer(self) -> Any:
         """The tower was trained without an attention mask, so the padding is part of its input."""

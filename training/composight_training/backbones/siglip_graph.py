@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from onnx import TensorProto
 
 from composight.recipe import FeatureRecipe
 from composight_training.backbones.graph import Graph, Value
@@ -19,6 +20,12 @@ Linear = Callable[[Graph, str, NDArray[Any], NDArray[Any]], str]
 
 def float_linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
     return graph.op("Add", graph.op("MatMul", x, weight), bias)
+
+
+def half_linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
+    """In float16, as is all that follows until the residual sum."""
+    x = graph.op("Cast", x, to=TensorProto.FLOAT16)
+    return float_linear(graph, x, weight.astype(np.float16), bias.astype(np.float16))
 
 
 def image_tower(vision: Any, recipe: FeatureRecipe, linear: Linear) -> tuple[Graph, str]:
@@ -77,7 +84,9 @@ def _patches(graph: Graph, embeddings: Any, recipe: FeatureRecipe) -> str:
     weight = convolution.weight.numpy().transpose(2, 3, 1, 0) / np.array(recipe.std)[:, None] / 255
     x = graph.op("Reshape", "pixels", [0, side, patch, side, patch * 3])
     x = graph.op("Reshape", graph.op("Transpose", x, perm=[0, 1, 3, 2, 4]), [0, side * side, -1])
-    x = graph.op("Sub", graph.op("Cast", x, to=1), np.tile(recipe.mean, patch * patch) * 255)
+    x = graph.op(
+        "Sub", graph.op("Cast", x, to=TensorProto.FLOAT), np.tile(recipe.mean, patch * patch) * 255
+    )
     x = graph.op("MatMul", x, weight.reshape(-1, width))
     return graph.op("Add", x, positions + convolution.bias.numpy())
 
@@ -88,13 +97,18 @@ def _block(graph: Graph, x: str, layer: Any, linear: Linear) -> str:
     packed = linear(graph, _norm(graph, x, layer.layer_norm1), *_weights(*projections))
     query_key_value = graph.ops("Split", 3, packed, axis=-1, num_outputs=3)
     mixed = graph.op("MultiHeadAttention", *query_key_value, num_heads=attention.num_heads)
-    x = graph.op("Add", x, linear(graph, mixed, *_weights(attention.out_proj)))
+    x = _residual(graph, x, linear(graph, mixed, *_weights(attention.out_proj)))
     return _mlp(graph, x, layer.layer_norm2, layer.mlp, linear)
 
 
 def _mlp(graph: Graph, x: str, norm: Any, mlp: Any, linear: Linear) -> str:
     hidden = graph.op("FastGelu", linear(graph, _norm(graph, x, norm), *_weights(mlp.fc1)))
-    return graph.op("Add", x, linear(graph, hidden, *_weights(mlp.fc2)))
+    return _residual(graph, x, linear(graph, hidden, *_weights(mlp.fc2)))
+
+
+def _residual(graph: Graph, x: str, branch: str) -> str:
+    """Always in float32: the largest tokens would overflow float16 in the next normalisation."""
+    return graph.op("Add", x, graph.op("Cast", branch, to=TensorProto.FLOAT))
 
 
 def _norm(graph: Graph, x: str, norm: Any) -> str:

@@ -1,4 +1,4 @@
-"""Extract fp32 features with PyTorch, for a GPU machine whose ONNX Runtime is the CPU build."""
+"""Extract float features with PyTorch, for a GPU machine whose ONNX Runtime is the CPU build."""
 
 from typing import Any, Literal
 
@@ -27,9 +27,14 @@ class TorchSession:
             module, _ = load_timm(checkpoint, recipe.size)
         self.device = device
         self._module = module.to(device)
+        self._half = recipe.precision == "fp16"
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
         pixels = torch.tensor(inputs["pixels"], device=self.device)
-        # Convolutions default to TF32, which is too coarse to share a cache with the CPU.
-        with torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            return [self._module(pixels).cpu().numpy()]
+        with (
+            torch.inference_mode(),
+            # Convolutions default to TF32, which is too coarse to share a cache with the CPU.
+            torch.backends.cudnn.flags(enabled=True, allow_tf32=False),
+            torch.autocast(self.device, torch.float16, enabled=self._half),
+        ):
+            return [self._module(pixels).float().cpu().numpy()]

@@ -1,0 +1,69 @@
+"""Fit SigLIP's image tower to fewer patches than it was trained on, with no training.
+
+A position embedding is the sum of a row's and a column's, both rippling too finely to survive
+interpolation. A few places also carry a mark, which sets their tokens aside as the model's scratch
+space. So whole rows and columns are cut out, and the marked embeddings move over intact.
+"""
+
+import copy
+import math
+from typing import Any
+
+import numpy as np
+import torch
+
+from composight.arrays import Floats
+
+_MARK = 5  # Times the median distance of an embedding from its row's and column's sum.
+
+
+def can_cut(trained_side: int, side: int) -> bool:
+    """Whether more than half of the rows, but not all, would stay."""
+    return trained_side / 2 < side < trained_side
+
+
+def cut_tower(vision: Any, side: int) -> Any:
+    """A copy of the tower whose own input is `side` patches wide."""
+    vision = copy.deepcopy(vision)
+    table = vision.embeddings.position_embedding.weight.numpy()
+    trained_side = math.isqrt(len(table))
+    positions = cut_positions(table.reshape(trained_side, trained_side, -1), side)
+    vision.embeddings.position_embedding.weight.data = torch.tensor(positions)
+    vision.embeddings.position_ids = torch.arange(len(positions))[None]
+    # Attention over fewer tokens is sharper. This brings its entropy back towards the trained one.
+    softening = math.sqrt(math.log(side) / math.log(trained_side))
+    for layer in vision.encoder.layers:
+        for parameter in layer.self_attn.q_proj.parameters():
+            parameter.mul_(softening)
+    return vision
+
+
+def cut_positions(grid: Floats, side: int) -> Floats:
+    """[S, S, D] to [side * side, D]. The border stays, with the middle of the rest."""
+    trained_side = len(grid)
+    plain = _rows_plus_columns(grid)
+    distances = np.linalg.norm(grid - plain, axis=-1)
+    marked = distances > _MARK * np.median(distances)
+    first = 1 + (trained_side - side) // 2
+    kept = [0, *range(first, first + side - 2), trained_side - 1]
+    positions: Floats = np.where(marked[..., None], plain, grid)[np.ix_(kept, kept)]
+    positions = positions.reshape(side * side, -1)
+
+    # In integers, so that every machine breaks ties alike. The strongest mark chooses first.
+    centres = (2 * np.argwhere(np.ones((side, side))) + 1) * trained_side
+    free = np.arange(len(centres))
+    for place in np.argwhere(marked)[np.argsort(-distances[marked])][: len(free)]:
+        nearest = np.square(centres[free] - (2 * place + 1) * side).sum(axis=1).argmin()
+        positions[free[nearest]] = grid[tuple(place)]
+        free = np.delete(free, nearest)
+    return positions
+
+
+def _rows_plus_columns(grid: Floats) -> Floats:
+    """Median polish: means would spread each mark along its row and column."""
+    columns = np.zeros_like(grid[:1])
+    for _ in range(4):
+        rows = np.median(grid - columns, axis=1, keepdims=True)
+        columns = np.median(grid - rows, axis=0, keepdims=True)
+    plain: Floats = rows + columns
+    return plain
