@@ -44,7 +44,6 @@ clients: openapi $(NODE_MODULES)
 
 bench: .venv/.dev $(PEER)/bin/infinity_emb
 	$(BIN)/python -m benchmarks.speed $(DATASET) $(BENCH_PHOTOS) --work $(BENCH_WORK) --peer $(PEER)
-	$(BIN)/python -m benchmarks.accuracy $(DATASET) --work $(BENCH_WORK) --only profiles
 
 $(PEER)/bin/infinity_emb:
 	$(PYTHON) -m venv $(PEER)

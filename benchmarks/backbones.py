@@ -1,26 +1,30 @@
-"""CPU time of the default backbone's profiles, and their agreement with PyTorch in fp32.
+"""How closely the default backbone's smaller inputs and int8 follow PyTorch in fp32.
 
 Run as `python -m benchmarks.backbones [FOLDER ...]`; it samples the images in each folder.
 """
 
 import random
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
+from PIL.Image import Resampling
 from tokenizers import Tokenizer
 from transformers import SiglipModel
 
+from benchmarks.accuracy.bench import table
 from composight.encoder import ImageEncoder, TextEncoder
-from composight.images import EXTENSIONS
-from composight_training.backbones import DEFAULT_BACKBONE, PROFILES, Backbone
+from composight.images import decode
+from composight_index import scan_folder
+from composight_training.backbones import DEFAULT_BACKBONE, Backbone
 from composight_training.backbones.checkpoint import find_checkpoint
 from composight_training.backbones.pretrained import load_pretrained
+from composight_training.backbones.torch_session import TorchSession
 
-FOLDERS = ["../shared/data/catalogue/images", "../shared/data/fruit/images"]
-IMAGES_PER_FOLDER = 8
+FOLDERS = ["../shared/data/catalogue", "../shared/data/fruit"]
+IMAGES_PER_FOLDER = 32
+SIZES = (128, 160, 176, 192)
 TEXTS = [
     f"{opening}{words}"
     for opening in ("", "a photo of a ")
@@ -28,48 +32,54 @@ TEXTS = [
 ]
 
 
-def timed(function, inputs):
-    """The result, and milliseconds of CPU time for each input."""
-    function(inputs[:1])
-    start = time.process_time()
-    result = function(inputs[1:])
-    return result, 1000 * (time.process_time() - start) / (len(inputs) - 1)
+def plain(model, paths, size):
+    """The pooled output of transformers, which interpolates the position embeddings."""
+    images = [
+        decode(each, at_least=size).resize((size, size), Resampling.BILINEAR) for each in paths
+    ]
+    inputs = torch.tensor(np.stack(images)).permute(0, 3, 1, 2) / 127.5 - 1
+    batches = (model.vision_model(each, interpolate_pos_encoding=True) for each in inputs.split(8))
+    return torch.cat([batch.pooler_output for batch in batches])
 
 
-def report(name, milliseconds, ours, theirs):
-    cosines = torch.cosine_similarity(torch.tensor(ours), theirs)
-    print(f"| {name} | {milliseconds:.0f} | {cosines.mean():.4f} | {cosines.min():.4f} |")
+def pooled(encoder, paths):
+    features = encoder.encode(np.stack([encoder.prepare(path) for path in paths]))
+    return torch.tensor(features[:, : encoder.recipe.blocks[0]])
+
+
+def agreement(ours, theirs):
+    cosines = torch.cosine_similarity(ours, theirs)
+    return f"{cosines.mean():.4f} ({cosines.min():.3f})"
 
 
 def main(folders):
-    torch.set_num_threads(1)
     model = load_pretrained(SiglipModel, find_checkpoint(DEFAULT_BACKBONE).folder)
-    paths = []
-    for folder in folders:
-        found = sorted(p for p in Path(folder).rglob("*") if p.suffix.lower() in EXTENSIONS)
-        paths += random.Random(0).sample(found, min(IMAGES_PER_FOLDER, len(found)))
+    samples = [
+        random.Random(0).sample([file.path for file in scan_folder(each).files], IMAGES_PER_FOLDER)
+        for each in folders
+    ]
+    paths = [path for sample in samples for path in sample]
+    references = [plain(model, sample, 224) for sample in samples]
 
-    def plain(pixels):
-        inputs = torch.tensor(pixels).permute(0, 3, 1, 2) / 127.5 - 1
-        batches = (model.vision_model(b, interpolate_pos_encoding=True) for b in inputs.split(8))
-        return torch.cat([batch.pooler_output for batch in batches])
+    def against_224(vectors):
+        pairs = zip(vectors.split(IMAGES_PER_FOLDER), references, strict=True)
+        return [f"{torch.cosine_similarity(*pair).mean():.3f}" for pair in pairs]
 
-    print("| Run | CPU ms each | Mean cosine | Lowest cosine |\n|---|---|---|---|")
-    for profile in PROFILES:
-        backbone = Backbone.prepare(profile=profile)
-        encoder = ImageEncoder.load(backbone.folder, "cpu")
-        pixels = np.stack([encoder.prepare(path) for path in [paths[0], *paths]])
-        expected, baseline = timed(plain, pixels)
-        if profile == "accurate":
-            print(f"| transformers, fp32, 224, batches of 8 | {baseline:.0f} | | |")
-        features, milliseconds = timed(encoder.encode, pixels)
-        report(f"`{profile}`", milliseconds, features[:, : backbone.recipe.blocks[0]], expected)
+    rows = []
+    for size in SIZES:
+        backbone = Backbone.prepare(size=size)
+        ours = pooled(ImageEncoder.load(backbone.folder, "cpu"), paths)
+        exact = pooled(ImageEncoder(backbone.recipe, TorchSession(backbone.recipe, "cpu")), paths)
+        interpolated = against_224(plain(model, paths, size))
+        rows.append([size, *against_224(ours), *interpolated, agreement(ours, exact)])
+    names = [f"{kind}: {each.name}" for kind in ("Cut", "Interpolated") for each in folders]
+    table(["Pixels", *names, "Int8 against fp32 (lowest)"], rows)
 
     tokenizer = Tokenizer.from_file(str(backbone.folder / "tokenizer.json"))
     ids = torch.tensor([encoding.ids for encoding in tokenizer.encode_batch(TEXTS)])
-    vectors, milliseconds = timed(TextEncoder(backbone.folder).encode, ["warm up", *TEXTS])
-    report("Text tower", milliseconds, vectors, model.text_model(ids).pooler_output)
+    vectors = torch.tensor(TextEncoder(backbone.folder).encode(TEXTS))
+    print("The text tower:", agreement(vectors, model.text_model(ids).pooler_output))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or FOLDERS)
+    main([Path(each) for each in sys.argv[1:] or FOLDERS])

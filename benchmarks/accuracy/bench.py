@@ -37,7 +37,8 @@ class Bench:
 
     def trained(self, name, source=None, **options):
         if not (self.work / name).exists():
-            self.backbone.features([sample.image for sample in self.dataset.samples])
+            backbone = Backbone.prepare(profile=options.get("profile", "balanced"))
+            backbone.features([sample.image for sample in self.dataset.samples])
             started, busy = time.perf_counter(), time.process_time()
             train(source or self.source, self.work / name, **options)
             seconds, busy = time.perf_counter() - started, time.process_time() - busy

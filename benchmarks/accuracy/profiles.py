@@ -1,20 +1,64 @@
-"""What the default feature recipe costs in accuracy, against fp32 at 224 pixels.
+"""What the faster profiles cost in accuracy, against fp32 at 224 pixels."""
 
-The reference features are slow to extract: about half a second of CPU an image. The model without
-labels needs only those of the split, so it comes first.
-"""
+import numpy as np
 
 from benchmarks.accuracy.bench import table
-from composight_training.evaluation import evaluate
+from composight.model import Model
+from composight_training.backbones import Backbone
+from composight_training.evaluation.curve import Curve
+from composight_training.evaluation.outcome import Outcome
+from composight_training.evaluation.standings import Leaders, Standings
+from composight_training.evaluation.trial import Trial
 
-SUFFIXES = {"balanced": "", "accurate": "-accurate"}
+RESAMPLES = 1000
 
 
 def compare(bench):
-    for name, make in (("init", bench.untrained), ("default", bench.trained)):
-        rows = []
-        for profile, suffix in SUFFIXES.items():
-            model = make(name + suffix, profile=profile)
-            figures = evaluate(bench.source, model, split=bench.split)
-            rows.append([name, profile, figures.exact_auc, figures.retrieval["unseen"].map])
-        table(["Model", "Profile", "AUC", "Unseen retrieval mAP"], rows)
+    rows = []
+    for method in ("init", "default"):
+        for profile in ("balanced", "fast"):
+            found = cost(bench, method, profile)
+            if profile == "balanced":
+                rows.append([method, "accurate", *(each["reference"] for each in found.values())])
+            cells = (f"{each['value']:.1f}, {change(each)}" for each in found.values())
+            rows.append([method, profile, *cells])
+    table(["Model", "Profile", "AUC", "Unseen retrieval mAP"], rows)
+
+
+def cost(bench, method, profile):
+    """For AUC and mAP: the profile's value, the reference's, and their difference's 95% interval.
+
+    The bootstrap is paired: both models get the same draws of images for AUC, of queries for mAP.
+    """
+    outcomes = [_outcome(bench, method, each) for each in (profile, "accurate")]
+    sizes = len(outcomes[0].trial.samples), len(outcomes[0].searches["unseen"])
+    random, found = np.random.default_rng(0), {}
+    for name, measure, size in zip(("AUC", "mAP"), (_auc, _map), sizes, strict=True):
+        draws = [np.arange(size), *random.integers(size, size=(RESAMPLES, size))]
+        ours, reference = np.array([[measure(each, rows) for rows in draws] for each in outcomes])
+        low, high = np.quantile((ours - reference)[1:], [0.025, 0.975])
+        found[name] = {"value": ours[0], "reference": reference[0], "low": low, "high": high}
+    return found
+
+
+def change(figure):
+    difference = figure["value"] - figure["reference"]
+    return f"{difference:+.1f} ({figure['low']:+.1f} to {figure['high']:+.1f})"
+
+
+def _outcome(bench, method, profile):
+    make = bench.untrained if method == "init" else bench.trained
+    path = make(method if profile == "balanced" else f"{method}-{profile}", profile=profile)
+    model, images = Model.load(path), [each.image for each in bench.dataset.split(bench.split)]
+    vectors = model.image_vectors(Backbone.from_model(path).features(images))
+    return Outcome.of(Trial(model, bench.dataset, bench.split, vectors), None)
+
+
+def _auc(outcome, rows):
+    whole = outcome.recognised.standings
+    sides = (Leaders(side.scores[rows], side.columns[rows]) for side in (whole.seen, whole.unseen))
+    return Curve(Standings(*sides, whole.truth[rows], whole.truth_seen[rows])).area()
+
+
+def _map(outcome, rows):
+    return 100 * np.mean([outcome.searches["unseen"][row].average_precision for row in rows])

@@ -11,7 +11,7 @@ import json
 import sys
 from pathlib import Path
 
-from benchmarks.speed import indexing, open_world, scale, serving, tables
+from benchmarks.speed import accuracy, indexing, open_world, scale, serving, tables
 from benchmarks.speed.bench import Bench
 
 SECTIONS = {
@@ -21,6 +21,7 @@ SECTIONS = {
     "index": indexing.compare,
     "galleries": scale.smaller,
     "million": scale.million,
+    "accuracy": accuracy.compare,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -5,6 +5,8 @@ from statistics import median
 
 import numpy as np
 
+from benchmarks.accuracy.profiles import change
+
 MILLION = 1_000_000
 
 
@@ -33,6 +35,19 @@ def _recognition(found):
 def _faster(work, ours, name, theirs):
     cells = f"{median(ours):.1f} images/s", f"{name}: {max(theirs):.1f} images/s"
     return [work, *cells, *_at_least(np.array(ours) / max(theirs), 3)]
+
+
+def _accuracy(found):
+    for method, model in (("default", "trained model"), ("init", "no labels")):
+        for name, figure in found[method].items():
+            yield [
+                f"{name}, {model}",
+                f"{figure['value']:.1f}",
+                f"fp32 at 224 × 224: {figure['reference']:.1f}",
+                change(figure),
+                "At most 1 point less",
+                _verdict(figure["reference"] - figure["value"] <= 1),
+            ]
 
 
 def _million(lines):
@@ -115,6 +130,7 @@ def _half(work, found, form):
 
 _ROWS = [
     ("requests", _recognition),
+    ("accuracy", _accuracy),
     ("million", _million),
     ("open-world", _open_world),
     ("index", _index),
