@@ -14,8 +14,9 @@ from composight_training.problem import Problem
 from composight_training.usage import membership
 
 # Of each weight's Gaussian prior. A prior fades as labels grow; a fixed decay would not.
-PRIOR_VARIANCES = (0.004, 0.016, 0.064)
-BASE_WEIGHT = 0.6
+PRIOR_VARIANCES = (0.003, 0.011, 0.04)
+BASE_WEIGHT = 0.7
+_FREQUENCY_WEIGHT = 0.8
 # A large constant input frees the biases: the text tower's leaning to some words is the first thing
 # that a few labels can correct.
 _BIAS_INPUT = 10.0
@@ -53,7 +54,8 @@ def fit_heads(
     inputs = F.pad((features - mean) @ projection, (0, 1), value=_BIAS_INPUT).to(device)
     words = torch.from_numpy(membership(train.ids, vocabulary)).to(device)
     truth = torch.from_numpy(train.truth).to(device)
-    frequencies = torch.bincount(truth, minlength=len(words)).clamp(min=0.1).log()
+    counts = torch.bincount(truth, minlength=len(words))
+    frequencies = _FREQUENCY_WEIGHT * counts.clamp(min=0.1).log()
     images, compositions = torch.zeros(len(truth), 1), torch.zeros(len(words), 1)
     if base:
         images, compositions = base.vectors(train.features, train.ids)
@@ -85,11 +87,11 @@ def _projection(centred: Tensor, blocks: Sequence[int]) -> Tensor:
     """[F, K]: each block's main directions, slightly whitened, with the later blocks quieter."""
     parts = []
     for number, block in enumerate(centred.tensor_split(list(accumulate(blocks))[:-1], dim=1)):
-        rank, length = (384, 10.0) if number == 0 else (128, 4.0)
+        rank, length = (768, 10.0) if number == 0 else (256, 4.0)
         variances, directions = torch.linalg.eigh((block.T @ block / len(block)).double())
         variances, directions = variances[-rank:].clamp(min=0), directions[:, -rank:]
         # The floor keeps directions that a few images happen not to vary in from being blown up.
-        gains = (variances + 0.05 * variances.mean() + 1e-12) ** -0.15
+        gains = (variances + 0.05 * variances.mean() + 1e-12) ** -0.25
         spread = (variances * gains**2).sum().sqrt()
         parts.append(directions * gains * length / spread if spread > 1e-6 else 0 * directions)
     projection: Tensor = torch.block_diag(*parts).float()  # type: ignore[no-untyped-call]
