@@ -43,7 +43,7 @@ def fit_heads(
 ) -> Iterator[Term]:
     """Heads for each of `variances`, on top of the scores of `base`, if there is one.
 
-    The softmax runs over the seen compositions, with their frequencies as a fixed offset. So a
+    The softmax runs over the seen compositions, with a fixed offset for their frequency. So a
     head learns what its word looks like, and not which words happened to meet in training.
     """
     train, vocabulary = problem.train, problem.vocabulary
