@@ -3,8 +3,8 @@
 A query of known words reads a few columns of log-probabilities, whose best values crowd just
 below zero. Quantising whole vectors, as FAISS's compressed indexes do, blurs exactly those. So
 each such column is kept on its own, with a floating point, and only the two dense blocks are
-sketched. Texts lie far from the images' main directions, so the embedding needs a long sketch:
-its coarse part is read first, and its fine part only for the rows that still stand a chance.
+sketched. Texts and rare images lie far from the gallery's main directions, so the embedding needs a
+long sketch. It is read in parts, coarsest first, each for the rows that still stand a chance.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -26,15 +26,16 @@ from composight_index.row_file import RowFile
 from composight_index.sketch import Sketch
 
 _JOINT_RANK = 128
-_EMBEDDING_RANK = 384
-_COARSE_SHARE = 3  # One part in so many of the embedding's sketch.
+_EMBEDDING_RANK = 768
+_COARSE = 1  # The place of the embedding's first part among the sketches.
+_REFINED_SHARE = 16  # Its later parts are read for at most one row in so many.
 _SAMPLE_QUERIES = 768
 _PROBE = 2048
 _FIRST_RESCORED = 64
 _MOST_RESCORED = 1024
-# Rows at a time, so that what is unpacked stays in the cache.
+# Values at a time, so that what is unpacked stays in the cache.
 _COLUMN_CHUNK = 1 << 15
-_CODE_CHUNK = 2048
+_CODE_CHUNK = 1 << 18
 
 
 class CompressedIndex:
@@ -56,10 +57,12 @@ class CompressedIndex:
         joint = np.concatenate([columns[layout.joint], columns[layout.normaliser]])
         queries = _likely_queries(model)
         embedding = Sketch.fit(columns[layout.embedding], sample, None, _EMBEDDING_RANK)
+        coarse, rest = embedding.split(embedding.encoder.shape[1] // 6)
         sketches = [
             # A model may rank by its words alone, and then no query reads this block.
             Sketch.fit(joint, sample, queries, _JOINT_RANK if queries[:, joint].any() else 1),
-            *embedding.split(embedding.encoder.shape[1] // _COARSE_SHARE),
+            coarse,
+            *rest.split(rest.encoder.shape[1] * 2 // 5),
         ]
         index = cls(path, model.width, sketches, size)
         for column in (*index._columns, *(codes for _, codes in index._sketches)):
@@ -70,7 +73,7 @@ class CompressedIndex:
     def restore(cls, path: Path, model: Model, arrays: Mapping[str, NDArray[Any]]) -> Self:
         sketches = [
             Sketch(*(arrays[f"sketch{i}.{field.name}"] for field in fields(Sketch)))
-            for i in range(3)
+            for i in range(4)
         ]
         index = cls(path, model.width, sketches, int(arrays["fitted_to"]))
         index._keys.extend(arrays["keys"])
@@ -123,12 +126,16 @@ class CompressedIndex:
         rows = None if keep is None else np.flatnonzero(keep)
         if rows is not None:
             estimates = estimates[rows]
-        waiting = [each for each in self._sketches if vector[each[0].columns].any()]
-        while waiting:
-            if len(estimates) > 8 * _PROBE + k and np.ptp(estimates) > 0:
-                hopeful = _hopeful(estimates, k, partial(_dense_scores, waiting, vector), rows)
+        needed = [i for i, (sketch, _) in enumerate(self._sketches) if vector[sketch.columns].any()]
+        for stage, number in enumerate(needed):
+            unread = [self._sketches[i] for i in needed[stage:]]
+            if len(estimates) > (few := 8 * _PROBE + k) and np.ptp(estimates) > 0:
+                hopeful = _hopeful(estimates, k, partial(_dense_scores, unread, vector), rows)
+                most = max(len(self._keys) // _REFINED_SHARE, few)
+                if number > _COARSE and len(hopeful) > most:
+                    hopeful = np.sort(_contenders(estimates, most))
                 rows, estimates = hopeful if rows is None else rows[hopeful], estimates[hopeful]
-            estimates += _dense_scores([waiting.pop(0)], vector, rows)
+            estimates += _dense_scores(unread[:1], vector, rows)
         return rows, estimates
 
     def _plain_scores(self, vector: Floats) -> Floats:
@@ -159,15 +166,16 @@ def _dense_scores(
 ) -> Floats:
     """What these sketches add to the rows' estimates."""
     size = len(sketches[0][1])
-    if rows is not None and len(rows) > 0.6 * size:  # Picking rows out costs more than it saves.
+    if rows is not None and len(rows) > 0.5 * size:  # Picking rows out costs more than it saves.
         return _dense_scores(sketches, vector, None)[rows]
     scores = np.zeros(size if rows is None else len(rows), dtype=np.float32)
     for sketch, codes in sketches:
         query = vector[sketch.columns]
         scores += query @ sketch.baseline
         weights = query @ sketch.decoder
-        for start in range(0, len(scores), _CODE_CHUNK):
-            chunk = slice(start, start + _CODE_CHUNK)
+        step = _CODE_CHUNK // max(len(weights), 1)
+        for start in range(0, len(scores), step):
+            chunk = slice(start, start + step)
             own = codes.values[chunk] if rows is None else codes.values.take(rows[chunk], 0)
             scores[chunk] += own.astype(np.float32) @ weights
     return scores
