@@ -32,6 +32,14 @@ _LOAD_TIMEOUT = 600.0
 _MARK_KEY = 0
 _MOST_FETCHED = MAX_RESULTS // 2
 _SIGNS_OF_LOSS = ("not found", "can't find", "does not exist", "not loaded", "released")
+_GRPC = {
+    # After a long outage, gRPC would otherwise wait up to two minutes to try again.
+    "grpc.max_reconnect_backoff_ms": 1000,
+    # pymilvus pings every 10 s. A server with gRPC's default limits, as Milvus Lite is, hangs up on
+    # that, and a call under way fails.
+    "grpc.keepalive_time_ms": 300_000,
+    "grpc.keepalive_permit_without_calls": 0,
+}
 
 
 class MilvusIndexes:
@@ -62,9 +70,7 @@ class MilvusIndexes:
     def _connected(self) -> Any:
         with self._connecting:
             if self._client is None:
-                # After a long outage, gRPC would otherwise wait up to two minutes to try again.
-                retry = {"grpc.max_reconnect_backoff_ms": 1000}
-                self._client = self._pymilvus.MilvusClient(self._uri, timeout=2, grpc_options=retry)
+                self._client = self._pymilvus.MilvusClient(self._uri, timeout=2, grpc_options=_GRPC)
             return self._client
 
     def load(self, model: Model) -> ImageIndex | None:
