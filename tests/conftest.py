@@ -1,11 +1,14 @@
 """Tiny real models, trained once for all tests. `TEST_MODELS=FOLDER` keeps them between runs."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
+from tests.accidents import SmallDisk
 from tests.shapes import write_shapes
 from tests.tiny_backbones import tiny_siglip, tiny_timm
 
@@ -16,14 +19,25 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     """`built(name, make)` is the folder that `make(folder)` fills at first use."""
-    root = Path(os.environ.get("TEST_MODELS") or tmp_path_factory.mktemp("built"))
+    run = tmp_path_factory.getbasetemp()
+    run = run.parent if os.environ.get("PYTEST_XDIST_WORKER") else run  # The workers share it.
+    root = Path(os.environ.get("TEST_MODELS") or run / "built").resolve()
 
     def folder(name, make):
-        if not (root / name).exists():
-            make(root / name)
+        with FileLock(root / f"{name}.lock"):
+            if not (whole := root / f"{name}.whole").exists():
+                shutil.rmtree(root / name, ignore_errors=True)
+                make(root / name)
+                whole.touch()
         return root / name
 
     return folder
+
+
+@pytest.fixture
+def small_disk(tmp_path_factory):
+    with SmallDisk(tmp_path_factory.mktemp("disk")) as disk:
+        yield disk
 
 
 @pytest.fixture(scope="session")

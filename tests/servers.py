@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import weakref
 from pathlib import Path
 
 import httpx
@@ -58,6 +59,8 @@ class Process:
         self.port = free_port()
         self.process = None
         self._folder = tempfile.TemporaryDirectory()
+        # A subclass may skip the test, or fail, before anything could call __exit__.
+        weakref.finalize(self, self._folder.cleanup)
         self._log = Path(self._folder.name) / "log"
 
     def __enter__(self):
