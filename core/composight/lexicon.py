@@ -44,6 +44,13 @@ def check_word(model: Model, vocabulary: Vocabulary, word: AddedWord) -> AddedWo
     return AddedWord(name, word.kind, group)
 
 
+def word_prompts(word: AddedWord) -> list[str]:
+    """What the text tower reads for a word. An attribute is what it adds to a thing of any kind."""
+    if word.kind == "object":
+        return [prompt([word.name])]
+    return [attribute_prompt(word.name), prompt([ANY_OBJECT])]
+
+
 def _with_word(vocabulary: Vocabulary, word: AddedWord) -> Vocabulary:
     attributes, objects = dict(vocabulary.attribute_groups), dict(vocabulary.object_groups)
     name = word.group or ADDED_GROUP
@@ -90,13 +97,11 @@ class Lexicon:
         layout, groups = self.model.layout, list(self.model.vocabulary.attribute_groups)
         odds = np.zeros(layout.width, dtype=np.float32)
         if word.kind == "object":
-            odds[layout.embedding] = self.model.read([prompt([word.name])])[0]
+            odds[layout.embedding] = self.model.read_once(word_prompts(word))[0]
             contest = len(groups)
             row = len(self._attributes) + self.vocabulary.object_ids[word.name]
         else:
-            with_word, without = self.model.read(
-                [attribute_prompt(word.name), prompt([ANY_OBJECT])]
-            )
+            with_word, without = self.model.read_once(word_prompts(word))
             odds[layout.embedding] = with_word - without
             contest = groups.index(word.group) if word.group in groups else -1
             row = self.vocabulary.attribute_ids[word.name]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from composight.composition import Composition
 from composight.errors import FormatVersionError, ModelError, VocabularyError
-from composight.recipe import FeatureRecipe
+from composight.recipe import BACKBONE_FILES, CHECKSUMS_FILE, FeatureRecipe
 from composight.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
@@ -16,6 +16,12 @@ BACKBONE = "backbone"
 VISUAL = "visual.onnx"
 COMPOSER = "composer.onnx"
 ARRAYS = "arrays.safetensors"
+CARD = "README.md"
+TRAINED_ON = "trained-on.txt"  # The content hashes of the gallery's images that it learned from.
+MODEL_FILES = (
+    *(MANIFEST, VISUAL, COMPOSER, ARRAYS, CARD, TRAINED_ON),
+    *(f"{BACKBONE}/{name}" for name in (*BACKBONE_FILES, CHECKSUMS_FILE)),
+)
 
 
 class _Frozen(BaseModel):

@@ -1,7 +1,6 @@
 """A model folder, opened: both pathways in ONNX Runtime, whichever method trained them."""
 
 import copy
-import hashlib
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,17 +13,13 @@ from composight.arrays import Bools, Floats, Ints
 from composight.composition import Composition
 from composight.encoder import ImageEncoder, TextEncoder
 from composight.errors import ModelError
-from composight.manifest import ARRAYS, BACKBONE, COMPOSER, VISUAL, Manifest, read_manifest
+from composight.integrity import check_fingerprint, verify_backbone, verify_model
+from composight.manifest import ARRAYS, BACKBONE, COMPOSER, VISUAL, Manifest
 from composight.probability import logsumexp
 from composight.readout import Layout, Readout
 from composight.runtime import Device, open_session
 
 _CHUNK = 2048
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Model:
@@ -53,6 +48,7 @@ class Model:
             self.vocabulary, self.readout.vectors.shape[1], manifest.recipe.blocks[0]
         )
         self.width = self.layout.width
+        self.text_vectors: dict[str, Floats] = {}
         self._device = device
         self._open_shift = arrays["open_shift"]
         self._declared_vectors = arrays["compositions"]
@@ -64,18 +60,7 @@ class Model:
     @classmethod
     def load(cls, path: str | os.PathLike[str], device: Device = "auto") -> "Model":
         folder = Path(path)
-        manifest = read_manifest(folder)
-        for name in (VISUAL, COMPOSER, ARRAYS):
-            try:
-                intact = checksum(folder / name) == manifest.checksums.get(name)
-            except OSError as error:
-                raise ModelError(f"{folder / name} cannot be read: {error.strerror}.") from error
-            if not intact:
-                raise ModelError(
-                    f"{folder / name} is damaged: it does not match the manifest's checksum. "
-                    "Copy the model folder again."
-                )
-        return cls(folder, manifest, load_file(folder / ARRAYS), device)
+        return cls(folder, verify_model(folder), load_file(folder / ARRAYS), device)
 
     def with_manifest(self, manifest: Manifest) -> "Model":
         """The same pathways under other biases, thresholds or calibration."""
@@ -86,14 +71,17 @@ class Model:
     @cached_property
     def encoder(self) -> ImageEncoder:
         """The backbone, loaded at first use: scoring stored features does not need it."""
-        encoder = ImageEncoder.load(self.path / BACKBONE, self._device)
-        if encoder.recipe.fingerprint != self.fingerprint:
-            raise ModelError(f"{self.path / BACKBONE} is not the backbone of model {self.id}.")
-        return encoder
+        return ImageEncoder.load(self._backbone(), self._device)
 
     @cached_property
     def _text_encoder(self) -> TextEncoder:
-        return TextEncoder(self.path / BACKBONE)
+        return TextEncoder(self._backbone())
+
+    def _backbone(self) -> Path:
+        """Checked again, since the first use may come long after the model was loaded."""
+        verify_backbone(self.path / BACKBONE)
+        check_fingerprint(self.path, self.manifest)
+        return self.path / BACKBONE
 
     def read(self, texts: Sequence[str]) -> Floats:
         """[texts, E]: vectors whose inner product with an image's embedding is in nats."""
@@ -101,6 +89,12 @@ class Model:
         if text is None:
             raise ModelError(f"The backbone {self.manifest.recipe.backbone} has no text tower.")
         return self._text_encoder.encode(list(texts)) * np.float32(text.scale)
+
+    def read_once(self, texts: Sequence[str]) -> Floats:
+        """`read` for the prompts of added words, whose vectors stay in `text_vectors`."""
+        if new := [text for text in texts if text not in self.text_vectors]:
+            self.text_vectors.update(zip(new, self.read(new), strict=True))
+        return np.array([self.text_vectors[text] for text in texts])
 
     def image_vectors(self, features: Floats) -> Floats:
         """Backbone features [N, F] to image vectors [N, width]; see `Layout`."""

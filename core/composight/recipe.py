@@ -19,6 +19,8 @@ CUDA_GRAPH = "image-cuda.onnx"  # Except with fp32: the same weights, in operato
 TEXT_GRAPH = "text.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 TOKEN_TABLE = "tokens.safetensors"
+BACKBONE_FILES = (RECIPE_FILE, IMAGE_GRAPH, CUDA_GRAPH, TEXT_GRAPH, TOKENIZER_FILE, TOKEN_TABLE)
+CHECKSUMS_FILE = "checksums.json"  # Of those files.
 
 
 class TextRecipe(BaseModel):

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 
 from composight.arrays import Floats
+from composight.composed_cache import ComposedCache
 from composight.composition import Composition, Origin
 from composight.customisation import AddedWord, Customisation
-from composight.errors import InvalidInputError, QueryError, UnknownWordError
+from composight.errors import InvalidInputError, QueryError
 from composight.images import ImageSource
 from composight.lexicon import Lexicon, check_word
 from composight.model import Model
@@ -62,31 +63,41 @@ class Recognizer:
     """A model and the user's additions to it. It never changes, so threads may share it."""
 
     def __init__(
-        self, model: Model, customisation: Customisation | None = None, device: Device = "auto"
+        self,
+        model: Model,
+        customisation: Customisation | None = None,
+        device: Device = "auto",
+        *,
+        _earlier: "Recognizer | None" = None,
     ) -> None:
         self.model = model
         self.customisation = customisation or Customisation()
         self._device = device
-        self._lexicon = Lexicon(model, self.customisation.words)
+        if _earlier and _earlier.customisation.words == self.customisation.words:
+            self._lexicon: Lexicon = _earlier._lexicon
+            self._composed: ComposedCache = _earlier._composed
+        else:
+            self._lexicon = Lexicon(model, self.customisation.words)
+            self._composed = ComposedCache(self._lexicon)
         self.vocabulary = self._lexicon.vocabulary
         self._seen = frozenset(model.manifest.seen)
         self._unseen = frozenset(model.manifest.unseen)
         self.pair_feasibility = self._lexicon.pair_feasibility()
         self._forbidden = self._apply_rules()
-        self._saved = dict.fromkeys(self._usable(self.customisation.compositions))
-        self.compositions = tuple(
-            each
-            for each in dict.fromkeys((*model.declared, *self._saved))
-            if not self._is_forbidden(each)
-        )
+        saved = self._composed.resolve(self.customisation.compositions)
+        self._saved = frozenset(saved)
+        listed = dict.fromkeys((*model.declared, *saved))
+        self.compositions = tuple(filterfalse(self._is_forbidden, listed))
         self._closed = frozenset(self.compositions)
-        self._feasibilities = np.array([self.feasibility(each) for each in self.compositions])
+        self._feasibilities = np.array(
+            [1.0 if each in self._saved else self.feasibility(each) for each in self.compositions]
+        )
         # One more column marks what is not seen, so that the bias is part of the inner product.
         unseen = np.array([each not in self._seen for each in self.compositions], dtype=np.float32)
         self._index = FlatIndex(self._lexicon.width + 1, device)
         self._index.add(
             np.arange(len(unseen)),
-            np.column_stack([self._lexicon.compose(self.compositions), unseen]),
+            np.column_stack([self._composed.vectors(self.compositions), unseen]),
         )
         self._open_world = OpenWorld(self.vocabulary, model.manifest.max_attributes)
 
@@ -95,8 +106,11 @@ class Recognizer:
         return cls(Model.load(path, device), device=device)
 
     def customised(self, customisation: Customisation) -> "Recognizer":
-        """The same model with these additions in place of the present ones."""
-        return Recognizer(self.model, customisation, self._device)
+        """The same model with these additions in place of the present ones.
+
+        With the same added words, only the new compositions go through the composer.
+        """
+        return Recognizer(self.model, customisation, self._device, _earlier=self)
 
     @cached_property
     def parser(self) -> QueryParser:
@@ -241,14 +255,8 @@ class Recognizer:
         return frozenset(pair for pair, allowed in rules.items() if not allowed)
 
     def _is_forbidden(self, composition: Composition) -> bool:
-        return any((name, composition.object) in self._forbidden for name in composition.attributes)
-
-    def _usable(self, compositions: Sequence[Composition]) -> list[Composition]:
-        usable = []
-        for each in compositions:
-            with suppress(UnknownWordError):
-                usable.append(self.vocabulary.composition(each.attributes, each.object))
-        return usable
+        pairs = ((name, composition.object) for name in composition.attributes)
+        return bool(self._forbidden) and not self._forbidden.isdisjoint(pairs)
 
 
 def _likeliest(names: Sequence[str], probabilities: Floats) -> tuple[Confidence, ...]:

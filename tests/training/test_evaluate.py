@@ -163,3 +163,14 @@ def test_the_report_stands_alone_and_users_words_stay_text(shapes, tiny_model, t
     for origin in ("Seen", "Unseen", "New"):
         assert "<figure" in page.split(f"<h3>{origin} queries")[1].split("<h3>")[0]
     assert not any(row["object"].startswith("=") for row in rows_of(tmp_path / "p.csv"))
+
+
+@pytest.mark.parametrize("option", ["report", "predictions"])
+def test_only_an_earlier_result_is_written_over(shapes, tiny_model, tmp_path, option):
+    path = tmp_path / "result"
+    for split in ("test", "val"):
+        evaluate(shapes, tiny_model, split=split, **{option: path})
+    path.write_text("<!doctype html><title>My shop</title>")
+    with pytest.raises(InvalidInputError, match="not an earlier result"):
+        evaluate(shapes, tiny_model, **{option: path})
+    assert "My shop" in path.read_text()

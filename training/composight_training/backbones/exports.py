@@ -5,15 +5,17 @@ import importlib.util
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
 
-from composight.errors import ConfigError, MissingExtraError, StorageError
+from composight.errors import ConfigError, MissingExtraError, ModelError, StorageError
 from composight.folders import cache_folder, staged_folder
-from composight.recipe import RECIPE_FILE, Precision
+from composight.integrity import backbone_checksums, has_checksums, verify_backbone
+from composight.recipe import BACKBONE_FILES, CHECKSUMS_FILE, RECIPE_FILE, Precision
 from composight_training.backbones.checkpoint import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
@@ -63,17 +65,39 @@ def exported_folder(name: str, profile: str, size: int | None, on_progress: OnPr
 
 
 def link_files(source: Path, destination: Path) -> None:
-    """Hard links where the file system has them, so that every model shares one copy."""
+    """Give `destination` the files of a backbone folder, with their checksums.
+
+    They are copies, except inside the cache: whoever writes to a linked file changes all its names.
+    """
+    verify_backbone(source)
     destination.mkdir(parents=True, exist_ok=True)
-    for file in source.iterdir():
-        target = destination / file.name
-        if target.exists() and target.samefile(file):
-            continue
-        target.unlink(missing_ok=True)  # Writing through an old link would damage its other names.
-        try:
-            os.link(file, target)
-        except OSError:
-            shutil.copyfile(file, target)
+    for name in BACKBONE_FILES:
+        file, target = source / name, destination / name
+        if file.exists() and file.resolve() != target.resolve():
+            target.unlink(missing_ok=True)
+            if _is_cached(file) and _is_cached(target):
+                with suppress(OSError):  # A file system without links.
+                    os.link(file, target)
+            if not target.exists():
+                shutil.copyfile(file, target)
+    _seal(destination)
+
+
+def _is_cached(path: Path) -> bool:
+    ours = (cache_folder().resolve() / name for name in ("backbones", "models"))
+    return any(map(path.resolve().is_relative_to, ours))
+
+
+def _seal(folder: Path) -> None:
+    (folder / CHECKSUMS_FILE).write_bytes(backbone_checksums(folder))
+
+
+def _is_sound(folder: Path) -> bool:
+    """One without checksums is not trusted: users' model folders may hold links to its files."""
+    with suppress(ModelError):
+        verify_backbone(folder)
+        return has_checksums(folder)
+    return False
 
 
 def _export(checkpoint: Checkpoint, profile: Profile, size: int | None, folder: Path) -> None:
@@ -96,16 +120,15 @@ def _export(checkpoint: Checkpoint, profile: Profile, size: int | None, folder: 
 def _cached_folder(key: str, make: Callable[[Path], None]) -> Path:
     name = hashlib.sha256(os.fsencode(f"{REVISION} {key}")).hexdigest()[:16]
     folder = cache_folder() / "backbones" / name
-    if folder.exists():
+    if _is_sound(folder):
         return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
-            if not folder.exists():
-                for abandoned in folder.parent.glob(f".{name}.*"):  # By an export that was killed.
-                    shutil.rmtree(abandoned)
+            if not _is_sound(folder):
                 with staged_folder(folder) as staged:
                     make(staged)
+                    _seal(staged)
     except OSError as error:
         raise StorageError(
             f"The backbone cannot be written to {folder.parent}: {error}. "

@@ -5,6 +5,7 @@ from pathlib import Path
 from composight.composition import Composition
 from composight.errors import DatasetError
 from composight.images import EXTENSIONS
+from composight.system_files import is_system_name
 from composight.vocabulary import normalise
 from composight.vocabulary_file import VocabularyFile
 from composight_training.datasets.dataset import SPLIT_NAMES, Sample
@@ -21,7 +22,7 @@ def read_folders(root: Path, vocabulary: Path) -> tuple[list[Sample], bool]:
         for folder in _folders(parent):
             composition = _composition(folder.name, known)
             for image in sorted(folder.rglob("*")):
-                hidden = any(part.startswith(".") for part in image.relative_to(folder).parts)
+                hidden = any(map(is_system_name, image.relative_to(folder).parts))
                 if image.suffix.lower() in EXTENSIONS and not hidden:
                     samples.append(Sample(image, composition, split, len(samples) + 1))
     if not any(sample.composition.attributes for sample in samples):
@@ -34,7 +35,8 @@ def read_folders(root: Path, vocabulary: Path) -> tuple[list[Sample], bool]:
 
 def _folders(parent: Path) -> list[Path]:
     """Hidden folders and the likes of `__MACOSX` are a system's, not the user's."""
-    return sorted(f for f in parent.glob("*") if f.is_dir() and f.name.strip()[:1] not in "._")
+    visible = (f for f in parent.glob("*") if f.is_dir() and f.name.strip()[:1] not in "._")
+    return sorted(folder for folder in visible if not is_system_name(folder.name))
 
 
 def _names(file: VocabularyFile) -> set[str]:

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from composight.errors import DatasetError, InvalidInputError, StorageError
+from composight.errors import DatasetError, InvalidInputError
 from composight.model import Model
+from composight.output_file import check_output, output_file
 from composight.runtime import Device
 from composight_training.backbones import Backbone
 from composight_training.datasets import Dataset, read_dataset, usable_samples
 from composight_training.evaluation.figures import Evaluation
 from composight_training.evaluation.outcome import Outcome
-from composight_training.evaluation.predictions import predictions_csv
-from composight_training.evaluation.report import report_html
+from composight_training.evaluation.predictions import PREDICTIONS_OPENING, predictions_csv
+from composight_training.evaluation.report import REPORT_OPENING, report_html
 from composight_training.evaluation.trial import Trial, translate, unknown_words
 
 PathLike = str | os.PathLike[str]
@@ -39,11 +40,11 @@ def evaluate(
         raise InvalidInputError("min_feasibility masks the open world; ask for the open world too.")
     if min_feasibility is not None and not -1 <= min_feasibility <= 1:
         raise InvalidInputError(f"min_feasibility is {min_feasibility}; it runs from -1 to 1.")
-    for path in (Path(each) for each in (report, predictions) if each is not None):
-        if path.is_dir():
-            raise InvalidInputError(f"{path} is a folder; name a file to write.")
-        if path.name.lower() == "labels.csv" or path.resolve() == Path(dataset_path).resolve():
-            raise InvalidInputError(f"{path} is a data set's labels; name another file to write.")
+    for path, opening in ((report, REPORT_OPENING), (predictions, PREDICTIONS_OPENING)):
+        if path is not None:
+            check_output(Path(path), opening)
+    if report and predictions and Path(report).resolve() == Path(predictions).resolve():
+        raise InvalidInputError(f"The report and the predictions cannot both go to {report}.")
     model = Model.load(model_path, device)
     if open_world and min_feasibility is None:
         min_feasibility = model.manifest.feasibility_threshold
@@ -61,9 +62,11 @@ def evaluate(
     outcome = Outcome.of(trial, min_feasibility, on_progress)
     figures = outcome.figures([*dataset.notes, *map(str, left_out)])
     if predictions is not None:
-        _write(Path(predictions), predictions_csv(outcome))
+        with output_file(Path(predictions), PREDICTIONS_OPENING) as file:
+            file.write(predictions_csv(outcome))
     if report is not None:
-        _write(Path(report), report_html(outcome, figures))
+        with output_file(Path(report), REPORT_OPENING) as file:
+            file.write(report_html(outcome, figures))
     return figures
 
 
@@ -79,11 +82,3 @@ def _check_labels(dataset: Dataset, split: str, model: Model) -> None:
             f"{unknown_words(truths[0], model.vocabulary)[0]!r}. Train on this data set, or make "
             f"a model of its words with `composight init --vocabulary {dataset.root}`."
         )
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", errors="replace", newline="")
-    except OSError as error:
-        raise StorageError(f"Cannot write {path}: {error.strerror}.") from error

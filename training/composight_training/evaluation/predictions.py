@@ -21,6 +21,7 @@ _COLUMNS = (
     "soft",
     "served_label",
 )
+PREDICTIONS_OPENING = ",".join(_COLUMNS) + "\r\n"
 
 
 def predictions_csv(outcome: Outcome) -> str:

@@ -18,6 +18,8 @@ from composight_training.evaluation.retrieval import TOP, Search, Searcher
 from composight_training.evaluation.trial import Trial
 from composight_training.worlds import World
 
+REPORT_OPENING = r"<!doctype html>.{0,300}<title>Model \w+ on [^<]*</title>\s<style>\s+:root"
+
 _HEAT_MAP_WORDS = 40
 _EDGES = 16
 _CONFUSIONS = 9

@@ -2,8 +2,6 @@
 
 from composight.manifest import Manifest
 
-CARD = "README.md"
-
 
 def model_card(manifest: Manifest) -> str:
     recipe, vocabulary = manifest.recipe, manifest.vocabulary

@@ -1,7 +1,6 @@
 """Writes a model folder, and chooses on val how the model is deployed."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,14 +9,16 @@ import torch
 from safetensors.numpy import save
 
 from composight.arrays import Floats
-from composight.errors import ConfigError, StorageError
+from composight.errors import StorageError
 from composight.folders import staged_folder
-from composight.manifest import ARRAYS, BACKBONE, COMPOSER, MANIFEST, VISUAL, Manifest
-from composight.model import Model, checksum
+from composight.integrity import checksum
+from composight.manifest import ARRAYS, BACKBONE, CARD, COMPOSER, MANIFEST, VISUAL, Manifest
+from composight.model import Model
 from composight_training.backbones import Backbone
 from composight_training.evaluation.operating_point import choose_operating_point
-from composight_training.export.card import CARD, model_card
+from composight_training.export.card import model_card
 from composight_training.export.confidence import fit_ranking, fit_softmax
+from composight_training.export.destination import check_destination
 from composight_training.export.graphs import export_graph
 from composight_training.export.readout import calibrate_words, word_prompts, word_vectors
 from composight_training.pathways import Pathways
@@ -29,15 +30,6 @@ from composight_training.worlds import CompositionIds, World
 _LOOSEST_MASK = -0.999
 _UNDECLARED_MAX_ATTRIBUTES = 3
 _READOUT_SAMPLE = 8000
-
-
-def check_destination(out: Path) -> None:
-    """Refuse now what would otherwise fail, or replace a user's files, after the long work."""
-    if out.exists() and not (out / MANIFEST).is_file() and (out.is_file() or any(out.iterdir())):
-        raise ConfigError(f"{out} exists and is not a model folder; choose another place.")
-    parent = next(folder for folder in out.resolve().parents if folder.exists())
-    if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise ConfigError(f"Cannot write {out}: {parent} is not a writable folder.")
 
 
 def export_model(
@@ -73,7 +65,7 @@ def export_model(
     sample = world.sample(_READOUT_SAMPLE, np.random.default_rng(0))
     arrays = _arrays(pathways, problem, backbone, sample)
     try:
-        with staged_folder(out) as folder:
+        with staged_folder(out, check=check_destination) as folder:
             backbone.install(folder / BACKBONE)
             _export_graphs(pathways, problem, sample, folder)
             (folder / ARRAYS).write_bytes(save(arrays))

@@ -1,0 +1,112 @@
+"""Checksums of a model's files.
+
+The manifest has those of the pathways. The backbone's are in its own folder, which models copy
+from each other, and which is so large that a recent check of unchanged files is trusted.
+"""
+
+import hashlib
+import json
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from composight.errors import ModelError
+from composight.folders import cache_folder
+from composight.manifest import ARRAYS, BACKBONE, COMPOSER, VISUAL, Manifest, read_manifest
+from composight.recipe import BACKBONE_FILES, CHECKSUMS_FILE, CUDA_GRAPH, read_recipe
+
+TRUSTED_SECONDS = 7 * 24 * 3600
+# Less is read in a few milliseconds, within which a file's times may not even show a change.
+TRUSTED_FROM_BYTES = 16_000_000
+
+_CHECKSUMS = TypeAdapter(dict[str, str])
+REMEDY = "Copy the model folder again."
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def verify_model(folder: Path, *, reread: bool = False) -> Manifest:
+    """Raises ModelError, naming the file. With `reread`, no earlier check is trusted."""
+    manifest = read_manifest(folder)
+    _compare(folder, {name: manifest.checksums.get(name) for name in (VISUAL, COMPOSER, ARRAYS)})
+    verify_backbone(folder / BACKBONE, reread=reread)
+    if has_checksums(folder / BACKBONE):
+        check_fingerprint(folder, manifest)
+    return manifest
+
+
+def check_fingerprint(folder: Path, manifest: Manifest) -> None:
+    if read_recipe(folder / BACKBONE).fingerprint != manifest.fingerprint:
+        raise ModelError(f"{folder / BACKBONE} is not the backbone of model {manifest.id}.")
+
+
+def has_checksums(backbone: Path) -> bool:
+    """The backbones of the first release have none."""
+    return (backbone / CHECKSUMS_FILE).exists()
+
+
+def backbone_checksums(backbone: Path) -> bytes:
+    """The content for CHECKSUMS_FILE, from the files as they are now."""
+    present = (name for name in BACKBONE_FILES if (backbone / name).exists())
+    return _CHECKSUMS.dump_json({name: checksum(backbone / name) for name in present}, indent=1)
+
+
+def verify_backbone(backbone: Path, *, reread: bool = False) -> None:
+    if not has_checksums(backbone):
+        return
+    try:
+        expected = _CHECKSUMS.validate_json((backbone / CHECKSUMS_FILE).read_bytes())
+        if not (backbone / CUDA_GRAPH).exists():  # Only a GPU needs it.
+            expected.pop(CUDA_GRAPH, None)
+        files = [(backbone / name).stat() for name in expected]
+    except ValidationError as error:
+        raise ModelError(f"{backbone / CHECKSUMS_FILE} is damaged. {REMEDY}") from error
+    except OSError as error:
+        raise _unreadable(error) from error
+    looks = [(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in files]
+    name = hashlib.sha256(json.dumps([expected, looks]).encode()).hexdigest()
+    record = cache_folder() / "verified" / name
+    if not reread and _is_recent(record):
+        return
+    with suppress(OSError):
+        record.unlink()
+    _compare(backbone, expected)
+    if sum(each.st_size for each in files) >= TRUSTED_FROM_BYTES:
+        _note_check(record)
+
+
+def _compare(folder: Path, expected: Mapping[str, str | None]) -> None:
+    for name, digest in expected.items():
+        try:
+            intact = checksum(folder / name) == digest
+        except OSError as error:
+            raise _unreadable(error) from error
+        if not intact:
+            raise ModelError(
+                f"{folder / name} is damaged: it does not match its checksum. {REMEDY}"
+            )
+
+
+def _unreadable(error: OSError) -> ModelError:
+    return ModelError(f"{error.filename or 'A file'} cannot be read: {error.strerror}. {REMEDY}")
+
+
+def _is_recent(record: Path) -> bool:
+    with suppress(OSError):
+        return time.time() - record.stat().st_mtime < TRUSTED_SECONDS
+    return False
+
+
+def _note_check(record: Path) -> None:
+    with suppress(OSError):  # Without a cache to write to, each start reads the files.
+        record.parent.mkdir(parents=True, exist_ok=True)
+        record.touch()
+        for other in record.parent.iterdir():
+            if not _is_recent(other):
+                other.unlink()
