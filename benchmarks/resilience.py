@@ -1,6 +1,6 @@
 """Kills, a long mixed load, and overload, against a server that this script starts on loopback.
 
-    python -m benchmarks.resilience kills --model MODEL
+    python -m benchmarks.resilience kills --model MODEL --other-model OTHER
     python -m benchmarks.resilience soak --model MODEL
     python -m benchmarks.resilience overload --model MODEL
 
@@ -26,6 +26,7 @@ import psutil
 import typer
 from PIL import Image
 
+from tests.kills import Kills
 from tests.servers import Server, wait_until
 
 app = typer.Typer(add_completion=False, help=__doc__)
@@ -101,8 +102,33 @@ def count_faults(client: httpx.Client, writers: list[Writer], verified: set[str]
 
 
 @app.command()
-def kills(model: ModelOption, count: Annotated[int, typer.Option(min=1, max=500)] = 50) -> None:
-    """SIGKILL the server amid concurrent writes; after each restart, check every id."""
+def kills(
+    model: ModelOption,
+    other_model: Annotated[
+        Path | None, typer.Option(exists=True, help="To switch to. Without it, no switch is tried.")
+    ] = None,
+    count: Annotated[int, typer.Option(min=5, max=5000)] = 1000,
+) -> None:
+    """SIGKILL a server amid writes, and scans, switches, backups and restores, in equal shares."""
+    kinds = [kind for kind in Kills.KINDS if other_model or kind != "switch"]
+    share = count // (len(kinds) + 1)
+    with tempfile.TemporaryDirectory() as folder:
+        commands = Kills(Path(folder), [model, *filter(None, [other_model])])
+        for kind in kinds:
+            commands.run(kind, share)
+    rest = count - commands.kills.total()
+    written, faults = kill_server(model, rest)
+    conclude(
+        written > 0 and not faults.total() and not commands.faults,
+        kills={**commands.kills, "server": rest},
+        command_faults=commands.faults,
+        acknowledged=written,
+        **faults,
+    )
+
+
+def kill_server(model: Path, count: int) -> tuple[int, Counter[str]]:
+    """After each restart, every id is checked. Returns the acknowledged writes, and the faults."""
     rng, writers = random.Random(0), [Writer(number) for number in range(WRITERS)]
     faults: Counter[str] = Counter()
     verified: set[str] = set()
@@ -116,8 +142,7 @@ def kills(model: ModelOption, count: Annotated[int, typer.Option(min=1, max=500)
                 each.result()
             server.start()
             faults.update(count_faults(server.client, writers, verified if turn < count else set()))
-    written = sum(writer.acknowledged for writer in writers)
-    conclude(written > 0 and not faults.total(), kills=count, acknowledged=written, **faults)
+    return sum(writer.acknowledged for writer in writers), faults
 
 
 def good_request(rng: random.Random, words: dict[str, Any]) -> tuple[str, str, dict[str, Any]]:

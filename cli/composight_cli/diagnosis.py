@@ -1,7 +1,7 @@
 """The checks of `composight doctor`. None of them makes a model or a gallery."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import metadata
 from importlib.util import find_spec
@@ -12,18 +12,23 @@ import numpy as np
 from PIL import Image
 
 from composight.errors import ComposightError, DeviceError, MissingExtraError, UnavailableError
-from composight.manifest import MANIFEST
+from composight.integrity import has_checksums, verify_model
+from composight.manifest import BACKBONE, MANIFEST
 from composight.model import Model
 from composight.recognizer import Recognizer
 from composight.runtime import cpu_count
 from composight.vector_index import GPU_MAX_K, FlatIndex
-from composight_cli.opening import builtin_folder, has_gallery, open_gallery
+from composight_cli.opening import builtin_folder, open_gallery, open_store
+from composight_index import Failure
+from composight_index.store import has_gallery
 from composight_service.settings import Settings
 
 Verdict = Literal["ok", "skip", "FAIL"]
 Outcome = tuple[Verdict, str]
 
 _LEAST_COSINE = 0.99
+_SAMPLED_IMAGES = 1000
+_LISTED_FAULTS = 20
 
 
 class Finding(NamedTuple):
@@ -32,7 +37,7 @@ class Finding(NamedTuple):
     detail: str
 
 
-def diagnose(settings: Settings) -> list[Finding]:
+def diagnose(settings: Settings, all_images: bool = False) -> list[Finding]:
     doctor = _Doctor(settings)
     checks: dict[str, Callable[[], Outcome]] = {
         "Composight": lambda: ("ok", f"{metadata.version('composight')}, on {cpu_count()} cores"),
@@ -42,6 +47,8 @@ def diagnose(settings: Settings) -> list[Finding]:
         "train extra": lambda: _optional("torch", "`train`, `init` and the built-in model"),
         "heic extra": lambda: _optional("pillow_heif", "HEIC photos"),
         "Gallery": doctor.check_gallery,
+        "Kept models": doctor.check_kept_models,
+        "Stored images": lambda: doctor.check_images(None if all_images else _SAMPLED_IMAGES),
         "Model": doctor.check_model,
         "Encoder on the GPU": doctor.compare_encoders,
         "Index on the GPU": doctor.compare_indexes,
@@ -90,6 +97,13 @@ def _optional(module: str, use: str) -> Outcome:
     return ("ok", "installed") if find_spec(module) else ("skip", f"Needed only for {use}.")
 
 
+def _listed(faults: Sequence[Failure]) -> str:
+    """The first in full, since the remedy is the same for all."""
+    others = [repr(fault.id) for fault in faults[1 : _LISTED_FAULTS + 1]]
+    more = f" {len(faults) - 1:,} more are damaged, such as {', '.join(others)}." if others else ""
+    return faults[0].message + more
+
+
 def _test_images() -> list[Image.Image]:
     """Smooth blotches of colour, which are nearer to photos than noise is."""
     blotches = np.random.default_rng(0).integers(0, 256, (8, 6, 6, 3), dtype=np.uint8)
@@ -100,11 +114,17 @@ class _Doctor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._model: Path | None = settings.model
+        self._store_opens = False
         self._on_cpu: Recognizer | None = None
 
     def check_gallery(self) -> Outcome:
-        if not has_gallery(self._settings):
+        if not has_gallery(self._settings.data, self._settings.engines):
             return "skip", f"There is none in {self._settings.data} yet."
+        with open_store(self._settings) as store:
+            store.database.check()
+            self._store_opens = True
+            if store.database.state().model is None:
+                return "skip", "It has no model yet, and so no images."
         settings = self._settings.model_copy(update={"model": None, "device": "cpu"})
         with open_gallery(settings, lambda *_: None, activate=False) as gallery:
             self._model = self._model or gallery.recognizer.model.path
@@ -113,14 +133,36 @@ class _Doctor:
             free = shutil.disk_usage(settings.data).free / 1e9
             return "ok", f"{gallery.count()} images, {free:.1f} GB free"
 
+    def check_kept_models(self) -> Outcome:
+        if not self._store_opens:
+            return "skip", "There is no gallery to read."
+        with open_store(self._settings) as store:
+            if faults := store.models.faults(reread=True):
+                advice = "`composight models --remove ID` deletes one that is not active."
+                return "FAIL", f"{_listed(faults)} {advice}"
+            return "ok", f"{len(store.models.all())}, each as its checksums say"
+
+    def check_images(self, limit: int | None) -> Outcome:
+        if not self._store_opens:
+            return "skip", "There is no gallery to read."
+        with open_store(self._settings) as store:
+            if faults := list(store.images.faults(limit)):
+                return "FAIL", _listed(faults)
+            count = store.database.state().images
+        if limit and count > limit:
+            return "ok", f"a sample of {limit:,} match their hashes; --all-images reads the rest"
+        return "ok", f"all {count:,} match their hashes"
+
     def check_model(self) -> Outcome:
         folder = self._model or builtin_folder()
         if self._model is None and not (folder / MANIFEST).is_file():
             return "skip", "The built-in one is not made yet; name another with --model."
+        verify_model(folder, reread=True)
         recognizer = Recognizer.load(folder, "cpu")
         recognizer.recognize(_test_images()[0])
         self._on_cpu = recognizer
-        return "ok", f"{recognizer.model.id} in {folder} answers on the CPU"
+        unchecked = "" if has_checksums(folder / BACKBONE) else "; its backbone has no checksums"
+        return "ok", f"{recognizer.model.id} in {folder} answers on the CPU{unchecked}"
 
     def compare_encoders(self) -> Outcome:
         if self._on_cpu is None:

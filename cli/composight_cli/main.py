@@ -6,17 +6,27 @@ from typing import Annotated
 
 import typer
 
-from composight_cli.commands import doctor, gallery, labels, serve, storage, tag, training, worker
+from composight_cli.commands import (
+    doctor,
+    gallery,
+    labels,
+    models,
+    serve,
+    storage,
+    tag,
+    training,
+    worker,
+)
 from composight_cli.terminal import tell
 
 _TRAIN_EXTRA = {"jinja2", "onnx", "onnxscript", "timm", "torch", "torchvision", "transformers"}
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Use a model": (serve.serve, tag.tag, gallery.index, gallery.search),
+    "Use a model": (serve.serve, tag.tag, gallery.index, gallery.search, gallery.remove),
     "Make a model": (training.init, training.train, training.evaluate, training.audit),
     "Learn from the gallery's labels": (labels.retrain, labels.export_labels),
     "Operate": (
-        gallery.models,
-        gallery.switch,
+        models.models,
+        models.switch,
         storage.backup,
         storage.restore,
         storage.migrate,

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from importlib.metadata import version
@@ -11,12 +12,12 @@ from filelock import FileLock
 
 from composight.errors import ModelError, NotFoundError
 from composight.folders import cache_folder
-from composight.manifest import MANIFEST
+from composight.integrity import verify_model
 from composight.recognizer import Recognizer
 from composight.vocabulary_file import builtin_vocabulary
 from composight_cli.terminal import OnProgress, tell
 from composight_index import Gallery
-from composight_index.store import DATABASE_FILE
+from composight_index.store import Store, has_gallery
 from composight_service.settings import Settings
 from composight_training.backbones.exports import PROFILES_VERSION
 
@@ -28,14 +29,23 @@ def builtin_folder() -> Path:
 
 
 def builtin_model() -> Path:
-    """The model of the built-in vocabulary, which is made on first use."""
+    """The model of the built-in vocabulary, which is made on first use, and after damage."""
     folder = builtin_folder()
-    if not (folder / MANIFEST).is_file():
+    if not _is_sound(folder):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            if not (folder / MANIFEST).is_file():
+            if not _is_sound(folder):
+                shutil.rmtree(folder, ignore_errors=True)
                 _make_builtin(folder)
     return folder
+
+
+def _is_sound(folder: Path) -> bool:
+    try:
+        verify_model(folder)
+    except ModelError:
+        return False
+    return True
 
 
 def _make_builtin(folder: Path) -> None:
@@ -51,16 +61,18 @@ def _make_builtin(folder: Path) -> None:
         )
 
 
-def has_gallery(settings: Settings) -> bool:
-    return bool(settings.database_url) or (settings.data / DATABASE_FILE).is_file()
-
-
 def require_gallery(settings: Settings) -> None:
-    if not has_gallery(settings):
+    if not has_gallery(settings.data, settings.engines):
         raise NotFoundError(
             f"There is no gallery in {settings.data}. Fill one with `composight index FOLDER`, "
             "or name another with --data."
         )
+
+
+def open_store(settings: Settings) -> Store:
+    """For work that needs no model."""
+    require_gallery(settings)
+    return Store(settings.data, settings.engines)
 
 
 def open_gallery(settings: Settings, on_progress: OnProgress, *, activate: bool = True) -> Gallery:
@@ -77,7 +89,7 @@ def open_gallery(settings: Settings, on_progress: OnProgress, *, activate: bool 
 
 def open_recognizer(settings: Settings, on_progress: OnProgress) -> Recognizer:
     """The model named; else the gallery's, with what users added to it; else the built-in one."""
-    if settings.model is None and has_gallery(settings):
+    if settings.model is None and has_gallery(settings.data, settings.engines):
         with open_gallery(settings, on_progress, activate=False) as gallery:
             return gallery.recognizer
     return Recognizer.load(settings.model or builtin_model(), settings.device)

@@ -30,3 +30,10 @@ MinFeasibilityOption = Annotated[
     typer.Option(min=-1, max=1, help="The open world's mask, for the model's own; -1 lifts it."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ExcludeOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="Skip files and folders of this name, or with a slash, this path. Takes * and ?. "
+        "May be repeated."
+    ),
+]

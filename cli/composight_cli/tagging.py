@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TextIO
 
 from composight.errors import ImageError, InvalidInputError
+from composight.output_file import output_file
 from composight.recognizer import Recognizer
 from composight.runtime import cpu_count
 from composight.spreadsheet import safe_cell
-from composight_cli.terminal import printable, tell
+from composight_cli.terminal import printable, tell, tell_unsupported
 from composight_index import scan_folder
 from composight_index.ingest import ahead
 from composight_service.schemas.recognition import Prediction, Recognition
@@ -32,17 +33,20 @@ class Tagged:
 
 Writer = Callable[[Tagged], None]
 
+_COLUMNS = ("image", "attributes", "object", "label", "probability", "origin", "error")
 
-def find_images(paths: Sequence[Path]) -> list[Path]:
+
+def find_images(paths: Sequence[Path], exclude: Sequence[str] = ()) -> list[Path]:
     files: list[Path] = []
     for path in paths:
         if not path.is_dir():
             files.append(path)
             continue
-        scan = scan_folder(path)
+        scan = scan_folder(path, exclude)
         files += [found.path for found in scan.files]
         for failure in scan.failures:
             tell(printable(f"Skipped {path / failure.id}: {failure.message}"))
+        tell_unsupported(scan.unsupported)
     if not files:
         raise InvalidInputError(f"There are no images in {', '.join(map(str, paths))}.")
     return files
@@ -74,21 +78,15 @@ def tag_images(
 
 @contextmanager
 def tag_writer(out: Path | None) -> Iterator[Writer]:
-    """An earlier file at `out` is replaced only once the new one is whole."""
+    """Earlier tags at `out` are replaced only once the new ones are whole."""
     if out is None:
         yield _reporting(_print_line)
         return
-    begin = {".csv": _begin_csv, ".jsonl": _begin_json_lines}.get(out.suffix.lower())
-    if begin is None:
+    if out.suffix.lower() not in _FORMATS:
         raise InvalidInputError(f"--out must end in .csv or .jsonl, and {out.name} does not.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".{out.name}.partial")
-    try:
-        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            yield _reporting(begin(file))
-        partial.replace(out)
-    finally:
-        partial.unlink(missing_ok=True)
+    begin, opening = _FORMATS[out.suffix.lower()]
+    with output_file(out, opening) as file:
+        yield _reporting(begin(file))
 
 
 def _reporting(write: Writer) -> Writer:
@@ -109,7 +107,7 @@ def _print_line(tagged: Tagged) -> None:
 
 def _begin_csv(file: TextIO) -> Writer:
     rows = csv.writer(file)
-    rows.writerow(["image", "attributes", "object", "label", "probability", "origin", "error"])
+    rows.writerow(_COLUMNS)
 
     def write(tagged: Tagged) -> None:
         cells = [""] * 5
@@ -127,3 +125,10 @@ def _begin_json_lines(file: TextIO) -> Writer:
         print(json.dumps({"image": str(tagged.path), **fields}), file=file)
 
     return write
+
+
+# For each suffix: how to begin such a file, and how an earlier one begins.
+_FORMATS = {
+    ".csv": (_begin_csv, ",".join(_COLUMNS) + "\r\n"),
+    ".jsonl": (_begin_json_lines, r'\{"image": "[^\n]*?", "(error": |model": "\w+", "open_world")'),
+}

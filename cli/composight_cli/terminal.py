@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 OnProgress = Callable[[str, int, int], None]
@@ -17,6 +17,12 @@ def printable(text: str) -> str:
 
 def tell(message: str) -> None:
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def tell_unsupported(counts: Mapping[str, int]) -> None:
+    if counts:
+        kinds = ", ".join(f"{count:,} {extension}" for extension, count in counts.items())
+        tell(f"Left out, as their formats cannot be read: {kinds}. Convert them to JPEG or PNG.")
 
 
 def show_rows(rows: Iterable[Sequence[str]]) -> None:

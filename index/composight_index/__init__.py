@@ -1,6 +1,7 @@
 """The gallery: stored images, features, labels and saved compositions, and search over them."""
 
-from composight_index.folder_sync import FoundFile, Scan, SyncReport, scan_folder
+from composight_index.folder_scan import FoundFile, Scan, scan_folder
+from composight_index.folder_sync import SyncReport
 from composight_index.gallery import Gallery
 from composight_index.job_table import JobStatus
 from composight_index.jobs import Job, JobResult, Jobs

@@ -2,32 +2,81 @@
 
 import hashlib
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import lru_cache
 
+import numpy as np
 from sqlalchemy import func, select
 
 from composight.composition import Composition
 from composight.customisation import AddedWord, Customisation, PairRule
-from composight.errors import ConflictError, NotFoundError, UnknownWordError
+from composight.errors import (
+    ConflictError,
+    NotFoundError,
+    StorageError,
+    UnavailableError,
+    UnknownWordError,
+)
+from composight.lexicon import word_prompts
+from composight.model import Model
 from composight.vocabulary import Kind, Vocabulary, normalise
 from composight_index.database import Database
-from composight_index.schema import customisations
+from composight_index.schema import customisations, text_vectors
 
 Entry = Composition | AddedWord | PairRule
 
-# Every change builds a new recognizer from all of them, and each word costs a text-tower call.
 _LIMITS = {"composition": 10_000, "word": 500, "rule": 10_000}
+_IN_ORDER = select(customisations.c.kind, customisations.c.value).order_by(
+    customisations.c.sequence
+)
 
 
 def load_customisation(database: Database) -> Customisation:
-    rows = database.rows(select(customisations).order_by(customisations.c.sequence))
-    values = {kind: [json.loads(r.value) for r in rows if r.kind == kind] for kind in _LIMITS}
+    entries = [_parse(kind, value) for kind, value in database.rows(_IN_ORDER)]
     return Customisation(
-        tuple(Composition(tuple(v["attributes"]), v["object"]) for v in values["composition"]),
-        tuple(AddedWord(**value) for value in values["word"]),
-        tuple(PairRule(**value) for value in values["rule"]),
+        tuple(each for each in entries if isinstance(each, Composition)),
+        tuple(each for each in entries if isinstance(each, AddedWord)),
+        tuple(each for each in entries if isinstance(each, PairRule)),
     )
+
+
+def load_words(database: Database) -> tuple[Entry, ...]:
+    rows = database.rows(_IN_ORDER.where(customisations.c.kind == "word"))
+    return tuple(_parse(kind, value) for kind, value in rows)
+
+
+@contextmanager
+def text_vectors_kept(database: Database, model: Model, stored: Customisation) -> Iterator[None]:
+    """Gives the model the added words' stored vectors, and stores those that it then reads."""
+    own = text_vectors.c.fingerprint == model.fingerprint
+    texts = {row.text for row in database.rows(select(text_vectors.c.text).where(own))}
+    if texts - model.text_vectors.keys():
+        for _, text, packed in database.rows(select(text_vectors).where(own)):
+            model.text_vectors[text] = np.frombuffer(packed, "<f4")
+    yield
+    used = {
+        text for word in stored.words for text in word_prompts(word)
+    } & model.text_vectors.keys()
+    if used == texts:
+        return
+    # They are derived, so a start on a full disk goes on without them.
+    with suppress(StorageError, UnavailableError), database.writing() as write:
+        write.execute(text_vectors.delete().where(own, text_vectors.c.text.in_(texts - used)))
+        for text in used - texts:
+            vector = model.text_vectors[text].astype("<f4").tobytes()
+            row = {"fingerprint": model.fingerprint, "text": text, "vector": vector}
+            write.execute(database.insert_if_absent(text_vectors), row)
+
+
+@lru_cache(sum(_LIMITS.values()))
+def _parse(kind: str, text: str) -> Entry:
+    """Cached, since each change reads them all again."""
+    value = json.loads(text)
+    if kind == "composition":
+        return Composition(tuple(value["attributes"]), value["object"])
+    return AddedWord(**value) if kind == "word" else PairRule(**value)
 
 
 def save_entry(database: Database, entry: Entry) -> None:

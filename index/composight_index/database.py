@@ -2,22 +2,23 @@
 
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, Executable, Row, column, inspect, select, table
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from composight.errors import FormatVersionError, UnavailableError
+from composight.errors import FormatVersionError, StorageFullError, UnavailableError
 from composight_index import schema
 from composight_index.dialects import WRITE_PATIENCE, Dialect
 
 AnyRow = Row[*tuple[Any, ...]]
 
+_Result = TypeVar("_Result")
 _STATE = select(schema.state)
 
 
@@ -66,10 +67,11 @@ class Database:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self.insert_if_absent = dialect.insert_if_absent
+        self.keep_room = dialect.keep_room
         # SQLite makes a second writer poll; threads queue better here.
         self._writer = threading.Lock()
         try:
-            self._migrate()
+            self._with_room(self._migrate)
         except BaseException:
             self.close()
             raise
@@ -113,6 +115,28 @@ class Database:
             if write.state != before:
                 connection.execute(schema.state.update(), asdict(write.state))
             connection.commit()
+
+    def write_with_room(self, change: Callable[[Write], _Result]) -> _Result:
+        """For a write that frees space. On a full disk it is tried again, with the reserve."""
+
+        def attempt() -> _Result:
+            with self.writing() as write:
+                return change(write)
+
+        return self._with_room(attempt)
+
+    def check(self) -> None:
+        """Read it all, and raise StorageError if it is damaged."""
+        with self._connected() as connection:
+            self._dialect.check(connection)
+
+    def _with_room(self, work: Callable[[], _Result]) -> _Result:
+        while True:
+            try:
+                return work()
+            except StorageFullError:
+                if not self._dialect.make_room():
+                    raise
 
     @contextmanager
     def exclusive(self, name: str, timeout: float) -> Iterator[None]:

@@ -1,14 +1,26 @@
 """All that differs between SQLite and PostgreSQL."""
 
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 import filelock
-from sqlalchemy import URL, Engine, Executable, Table, create_engine, event, func, make_url, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Executable,
+    Table,
+    create_engine,
+    event,
+    func,
+    make_url,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -20,8 +32,11 @@ from composight.errors import (
     StorageFullError,
     UnavailableError,
 )
+from composight_index.files import disk_errors
+from composight_index.reserve import Reserve
 
 WRITE_PATIENCE = 30
+_LEAST_ROOM = 64 << 10
 
 
 class Dialect(Protocol):
@@ -37,6 +52,15 @@ class Dialect(Protocol):
     def explain(self, error: DBAPIError) -> ComposightError | None:
         """Our error for a fault of the engine, and None for a fault of our own SQL."""
 
+    def keep_room(self) -> None:
+        """Set aside the disk space that deleting will need. Raises StorageFullError."""
+
+    def make_room(self) -> bool:
+        """Give up some of that space. False if none is left."""
+
+    def check(self, connection: Connection) -> None:
+        """Read the whole database, and raise StorageError if it is damaged."""
+
 
 class Sqlite:
     begin_write = "BEGIN IMMEDIATE"
@@ -50,6 +74,44 @@ class Sqlite:
             max_overflow=-1,
         )
         event.listen(self.engine, "connect", self._configure)
+        self._reserve = Reserve(path.with_name(f"{path.name}-reserve"))
+
+    @classmethod
+    def copy_of(cls, original: Path, path: Path) -> Self:
+        """A checked copy at `path`. Nothing is written beside the original."""
+        has_log = original.with_name(f"{original.name}-wal").exists()
+        address = f"{original.resolve().as_uri()}?{'mode=ro' if has_log else 'immutable=1'}"
+        try:
+            with (
+                closing(sqlite3.connect(address, uri=True)) as source,
+                closing(sqlite3.connect(path)) as copy,
+            ):
+                source.backup(copy)
+                copy.execute("SELECT name FROM state")
+                [fault] = copy.execute("PRAGMA quick_check(1)").fetchone()
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
+                raise _full(path) from error
+            fault = str(error)
+        if fault != "ok":
+            raise StorageError(f"{original} is damaged ({fault}). Use another backup.")
+        return cls(path)
+
+    def keep_room(self) -> None:
+        with disk_errors(self._path.parent):
+            self._reserve.fill()
+
+    def make_room(self) -> bool:
+        with disk_errors(self._path.parent):
+            released = self._reserve.release()
+        # A log that has been carried into the database is written over, and needs no more space.
+        with suppress(sqlite3.Error), closing(sqlite3.connect(self._path, timeout=0.1)) as own:
+            own.execute("PRAGMA wal_checkpoint(RESTART)")
+        return released
+
+    def check(self, connection: Connection) -> None:
+        if (fault := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
+            raise StorageError(f"{self._path} is damaged ({fault}). Restore a backup.")
 
     def _configure(self, connection: sqlite3.Connection, _: object) -> None:
         # A change of journal mode fails at once if another process is making it too.
@@ -70,8 +132,9 @@ class Sqlite:
         code = getattr(error.orig, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
         if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
             return None
-        if code == sqlite3.SQLITE_FULL:
-            return StorageFullError(f"The disk of {self._path} is full. Free some space.")
+        # With no room for its shared memory, SQLite reports only that the disk has failed.
+        if code == sqlite3.SQLITE_FULL or (code == sqlite3.SQLITE_IOERR and self._has_no_room()):
+            return _full(self._path)
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
             return UnavailableError(f"Another process holds {self._path} locked. Try again.")
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
@@ -79,6 +142,15 @@ class Sqlite:
         return StorageError(
             f"{self._path} cannot be used ({error.orig}). Check its permissions and free space."
         )
+
+    def _has_no_room(self) -> bool:
+        with suppress(OSError):
+            return shutil.disk_usage(self._path.parent).free < _LEAST_ROOM
+        return False
+
+
+def _full(path: Path) -> StorageFullError:
+    return StorageFullError(f"The disk of {path} is full. Free some space.")
 
 
 class Postgres:
@@ -101,6 +173,15 @@ class Postgres:
 
     def insert_if_absent(self, table: Table) -> Executable:
         return postgresql.insert(table).on_conflict_do_nothing()
+
+    def keep_room(self) -> None:
+        """The server's disk, like its soundness, is its administrator's to watch."""
+
+    def make_room(self) -> bool:
+        return False
+
+    def check(self, connection: Connection) -> None:
+        pass
 
     @contextmanager
     def exclusive(self, name: str, timeout: float) -> Iterator[None]:

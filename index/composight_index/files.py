@@ -5,12 +5,14 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from composight.errors import StorageError, StorageFullError, UnavailableError
-from composight.folders import staged_folder
+from composight.folders import staged_folder, sync_folder
+
+PARTIAL_FILES = f".{'[0-9a-f]' * 16}.partial"
 
 
 class Files(Protocol):
@@ -27,6 +29,12 @@ class Files(Protocol):
 
     def publish(self, name: str, folder: Path) -> None:
         """Keep a copy of a folder, unless there is one of this name."""
+
+    def unpublish(self, name: str) -> None:
+        """A missing folder is no error."""
+
+    def forget(self, name: str) -> None:
+        """Drop this machine's download of a published folder, if it has one."""
 
     def fetch(self, name: str) -> Path | None:
         """A published folder, on this machine."""
@@ -66,7 +74,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-    _sync_folder(path.parent)
+    sync_folder(path.parent)
+
+
+def remove_partial_files(root: Path) -> None:
+    """Of writers that were killed. No other may be at work."""
+    for folder in (root, *root.glob("images/??")):
+        for path in folder.glob(PARTIAL_FILES):
+            path.unlink()
 
 
 class LocalFiles:
@@ -101,10 +116,16 @@ class LocalFiles:
         with disk_errors(self._root), staged_folder(self._root / name) as staged:
             for path in folder_files(folder):
                 (staged / path).parent.mkdir(parents=True, exist_ok=True)
-                try:
-                    (staged / path).hardlink_to((folder / path).resolve())
-                except OSError:  # Another file system, or one without links.
-                    shutil.copyfile(folder / path, staged / path)
+                # Never a link, which would change with the file that it was made from.
+                shutil.copyfile(folder / path, staged / path)
+
+    def unpublish(self, name: str) -> None:
+        self.check()
+        with disk_errors(self._root), suppress(FileNotFoundError):
+            shutil.rmtree(self._root / name)
+
+    def forget(self, name: str) -> None:
+        pass
 
     def fetch(self, name: str) -> Path | None:
         return self._root / name if self.exists(name) else None
@@ -127,14 +148,4 @@ def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)
         folder.mkdir(exist_ok=True)
-        _sync_folder(folder.parent)
-
-
-def _sync_folder(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is flushed."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        sync_folder(folder.parent)

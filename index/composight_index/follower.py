@@ -2,20 +2,28 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from composight.errors import ComposightError, ConflictError, ModelError, UnavailableError
+from composight.errors import (
+    ComposightError,
+    ConflictError,
+    ModelError,
+    StorageError,
+    UnavailableError,
+)
 from composight.manifest import read_manifest
+from composight.memory import release_memory
 from composight.model import Model
 from composight.recognizer import Recognizer
 from composight.runtime import Device
-from composight_index.customisations import load_customisation
+from composight_index.customisations import load_customisation, load_words, text_vectors_kept
+from composight_index.database import State
 from composight_index.image_index import IndexEngine
 from composight_index.indexer import FOREVER, Indexer
-from composight_index.kept_models import check_model_id, kept_models, model_folder, record_model
+from composight_index.kept_models import check_model_id
 from composight_index.records import Progress
 from composight_index.store import Store
 
@@ -48,6 +56,7 @@ class Follower:
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
         self._viewing = threading.Lock()
+        self._customising = threading.Lock()
         self._changing_model = threading.Lock()
         self._asked_to_switch = threading.Lock()
 
@@ -59,16 +68,17 @@ class Follower:
         on_progress: Progress | None,
     ) -> None:
         state = self._store.database.state()
-        switched = state.model not in (None, state.named_model)
-        if named and activate and switched and read_manifest(named).id == state.named_model:
-            log.warning("Using model %s, which was switched in for %s.", state.model, named)
-            named = None
-        if named is None and state.model is not None:
-            folder = model_folder(self._store, state.model)
-        elif (chosen := named or (default and default())) is not None:
-            folder = chosen
-        else:
-            raise ModelError(f"The gallery in {self._store.folder} has no model yet. Name one.")
+        try:
+            named = self._unless_switched(named, state) if activate else named
+            folder = self._first_folder(named, default, state, keep=activate)
+        except ModelError as error:
+            if named is None or state.model is None:
+                raise
+            advice = "Without --model, the gallery uses its own copy of its last model."
+            raise ModelError(f"{error} {advice}") from error
+        with suppress(StorageError):  # A full disk must not keep anyone from freeing it.
+            if state.images:
+                self._store.database.keep_room()
         indexer = self._indexer(folder)
         new = indexer.model.id != state.model
         self._pinned = new and not activate
@@ -81,12 +91,12 @@ class Follower:
                 raise
             log.warning("Searches will fail until this passes: %s", error)
         if activate and (new or (named and state.named_model != state.model)):
-            record_model(self._store, indexer.model, named=named is not None)
+            self._store.models.record(indexer.model, named=named is not None)
             self._drop_old_indexes()
         self._show(indexer)
         self._repeat(self.refresh, POLL_SECONDS)
         self._repeat(self._follow, POLL_SECONDS)
-        self._repeat(self._store.images.sweep, _SWEEP_SECONDS)
+        self._repeat(self._store.contents.sweep, _SWEEP_SECONDS)
 
     def close(self) -> None:
         self._stop.set()
@@ -105,54 +115,106 @@ class Follower:
             self._show(None)
         return self.view
 
-    def switch(self, folder: Path, on_progress: Progress | None) -> Model:
+    def for_search(self) -> View:
+        """The view, with every word added so far. Compositions and rules change no search."""
+        view, database = self.view, self._store.database
+        if self._customising.locked() or database.state().customised == view.customised:
+            return view
+        return (
+            view if load_words(database) == view.recognizer.customisation.words else self.refresh()
+        )
+
+    @contextmanager
+    def customising(self) -> Iterator[None]:
+        """For a change of customisations. Until it shows in the view, searches use the old one."""
+        with self._customising:
+            yield
+            self.refresh()
+
+    def switch(self, model: Path | str, on_progress: Progress | None) -> Model:
+        """To a model folder, or a kept model's id."""
         if not self._asked_to_switch.acquire(blocking=False):
             raise ConflictError("Another model is being switched in. Wait for it to finish.")
         try:
             with self._changing_model:
-                indexer = self._indexer(folder)
-                _ = indexer.model.encoder
-                if indexer.model.id == self.view.indexer.model.id:
-                    indexer = self.view.indexer
-                indexer.catch_up(FOREVER, on_progress)
-                record_model(self._store, indexer.model, named=False)
-                self._pinned = False
-                self._adopt(indexer)
-                self._drop_old_indexes()
-                return indexer.model
+                return self._switch(model, on_progress)
         finally:
             self._asked_to_switch.release()
 
+    def _switch(self, model: Path | str, on_progress: Progress | None) -> Model:
+        kept = self._store.models
+        if isinstance(model, str):
+            folder = kept.folder(model, reread=True)
+        else:
+            folder = kept.keep(model, reread=True)
+        try:
+            indexer = self._indexer(folder)
+            _ = indexer.model.encoder
+            if indexer.model.id == self.view.indexer.model.id:
+                indexer.index = self.view.indexer.index
+            indexer.catch_up(FOREVER, on_progress)
+            kept.record(indexer.model, named=False)
+        except ComposightError:
+            kept.drop_unused(folder.name)
+            raise
+        self._pinned = False
+        self._adopt(indexer)
+        self._drop_old_indexes()
+        return indexer.model
+
+    def _unless_switched(self, named: Path | None, state: State) -> Path | None:
+        """A switch outlasts a restart with the command line from before it."""
+        switched = state.model not in (None, state.named_model)
+        if named and switched and read_manifest(named).id == state.named_model:
+            log.warning("Using model %s, which was switched in for %s.", state.model, named)
+            return None
+        return named
+
+    def _first_folder(
+        self, named: Path | None, default: Callable[[], Path] | None, state: State, *, keep: bool
+    ) -> Path:
+        if named is None and state.model is not None:
+            return self._store.models.folder(state.model)
+        if (chosen := named or (default and default())) is None:
+            raise ModelError(f"The gallery in {self._store.folder} has no model yet. Name one.")
+        return self._store.models.keep(chosen) if keep else chosen
+
     def _indexer(self, folder: Path) -> Indexer:
-        model = check_model_id(Model.load(folder, self._device))
+        model = Model.load(folder, self._device)
+        check_model_id(model.id, folder)
         return Indexer(self._store, self._engine, model, self._stop)
 
     def _show(self, indexer: Indexer | None) -> None:
+        database = self._store.database
         with self._viewing:
             # The token is read first: the view may then be newer than it says, but never older.
-            customised = self._store.database.state().customised
+            customised = database.state().customised
             if indexer is None and customised == self.view.customised:
                 return
-            indexer = indexer or self.view.indexer
-            customisation = load_customisation(self._store.database)
-            recognizer = Recognizer(indexer.model, customisation, self._device)
-            self.view = View(recognizer, customised, indexer)
+            customisation = load_customisation(database)
+            with text_vectors_kept(database, (indexer or self.view.indexer).model, customisation):
+                if indexer is None:
+                    recognizer = self.view.recognizer.customised(customisation)
+                else:
+                    recognizer = Recognizer(indexer.model, customisation, self._device)
+            self.view = View(recognizer, customised, indexer or self.view.indexer)
 
     def _adopt(self, successor: Indexer) -> None:
         successor.catch_up(FOREVER)
         self._show(successor)
+        release_memory()
 
     def _drop_old_indexes(self) -> None:
         """The previous model's stays, for switching back and for processes that are behind."""
         with suppress(UnavailableError):
-            self._engine.keep_only([model.id for model in kept_models(self._store)[:2]])
+            self._engine.keep_only([model.id for model in self._store.models.all()[:2]])
 
     def _follow(self) -> None:
         if not self._pinned and self._changing_model.acquire(blocking=False):
             try:
                 active, current = self._store.database.state().model, self.view.indexer.model
                 if active is not None and active != current.id:
-                    indexer = self._indexer(model_folder(self._store, active))
+                    indexer = self._indexer(self._store.models.folder(active))
                     if "encoder" in vars(current):  # No request should wait for it to load.
                         _ = indexer.model.encoder
                     self._adopt(indexer)

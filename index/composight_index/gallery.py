@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -12,7 +11,8 @@ from composight import images
 from composight.composition import Composition
 from composight.customisation import AddedWord, Customisation, PairRule
 from composight.encoder import ImageEncoder
-from composight.errors import ComposightError, ConflictError, StorageError, UnavailableError
+from composight.errors import ComposightError, StorageError, StorageFullError, UnavailableError
+from composight.lexicon import word_prompts
 from composight.model import Model
 from composight.query import Query
 from composight.recognizer import Recognizer
@@ -28,7 +28,7 @@ from composight_index.image_table import no_such_image, to_record
 from composight_index.indexer import FOREVER
 from composight_index.ingest import Encode, Incoming, ingest
 from composight_index.jobs import Jobs
-from composight_index.kept_models import KeptModel, kept_models, model_folder
+from composight_index.kept_models import KeptModel
 from composight_index.labels import Labels
 from composight_index.local_index import LocalIndexes
 from composight_index.milvus_index import MilvusIndexes
@@ -153,15 +153,22 @@ class Gallery:
         return result
 
     def add_many(self, uploads: Sequence[Upload]) -> list[PutResult]:
-        """A bad image fails alone. After an engine's error some may be stored; repeat them all."""
+        """A bad image fails alone. So do those that an engine fails after others were stored."""
         incoming = (
             Incoming(u.id, len(u.data), partial(bytes, u.data), u.metadata) for u in uploads
         )
-        results = list(self._ingest(self._encode, incoming))
+        results: list[PutResult] = []
+        try:
+            results.extend(self._ingest(self._encode, incoming))
+        except (StorageError, UnavailableError) as error:
+            if not any(result.image for result in results):
+                raise
+            results += [PutResult(u.id, "failed", error=error) for u in uploads[len(results) :]]
         if any(result.status == "updated" for result in results):
-            self._sweep()
+            self._store.contents.try_sweep()
         if any(result.image for result in results):
-            self._follower.view.indexer.catch_up()
+            with suppress(StorageFullError):  # They are stored, and the index will catch up.
+                self._follower.view.indexer.catch_up()
         return results
 
     def sync(
@@ -170,13 +177,21 @@ class Gallery:
         *,
         on_progress: Progress | None = None,
         stop: threading.Event | None = None,
+        exclude: Sequence[str] = (),
+        moved_from: Path | None = None,
     ) -> SyncReport:
-        """Add, update and remove what changed in a folder. Setting `stop` ends it early."""
+        """Add, update and remove what changed in a folder. Setting `stop` ends it early.
+
+        `exclude` is as for `scan_folder`. `moved_from` is the path that the folder had, for when
+        too little of it is unchanged to tell.
+        """
         stop = stop or threading.Event()
         add = partial(self._ingest, ImageEncoder.encode)
-        report = sync_folder(self._store.images, add, folder, on_progress, stop)
+        report = sync_folder(
+            self._store.folders, add, folder, on_progress, stop, exclude, moved_from
+        )
         if not stop.is_set():
-            self._sweep()
+            self._store.contents.try_sweep()
             self._follower.view.indexer.catch_up(FOREVER)
         return report
 
@@ -188,7 +203,6 @@ class Gallery:
 
     def delete(self, id: str) -> None:
         self._store.images.delete(id)
-        self._sweep()
 
     def file(self, id: str) -> StoredFile:
         image = self.get(id)
@@ -217,7 +231,7 @@ class Gallery:
     ) -> SearchResult:
         """`like` is a photo, or the id of a gallery image, which is then never a hit itself."""
         window = Window(top_k, offset, min_score)
-        view = self._follower.refresh()
+        view = self._follower.for_search()
         query = view.recognizer.parser.parse(query) if isinstance(query, str) else query
         example = None if like is None else self._example(view, like)
         table = self._store.images
@@ -237,69 +251,63 @@ class Gallery:
 
     def save_composition(self, attributes: Iterable[str], object: str) -> Composition:
         composition = self._follower.refresh().recognizer.vocabulary.composition(attributes, object)
-        save_entry(self._store.database, composition)
-        self._follower.refresh()
+        with self._follower.customising():
+            save_entry(self._store.database, composition)
         return composition
 
     def remove_composition(self, attributes: Iterable[str], object: str) -> None:
         name = partial(stored_name, self.recognizer.vocabulary)
         names = tuple(name(word, "attribute") for word in attributes)
         composition = Composition(names, name(object, "object"))
-        remove_entry(self._store.database, composition, composition.label)
-        self._follower.refresh()
+        with self._follower.customising():
+            remove_entry(self._store.database, composition, composition.label)
 
     def add_word(self, word: AddedWord) -> AddedWord:
         recognizer = self._follower.refresh().recognizer
-        stored = recognizer.customisation
         plain = AddedWord(normalise(word.name), word.kind, normalise(word.group or "") or None)
-        if plain in stored.words:
+        if plain in recognizer.customisation.words:
             return plain
         word = recognizer.check_word(word)
-        # Tried first, since a stored word that cannot be read would stop every later start.
-        recognizer.customised(replace(stored, words=(*stored.words, word)))
-        save_entry(self._store.database, word)
-        self._follower.refresh()
+        # Read first, since a stored word that cannot be read would stop every later start.
+        recognizer.model.read_once(word_prompts(word))
+        with self._follower.customising():
+            save_entry(self._store.database, word)
         return word
 
     def remove_word(self, name: str, kind: Kind) -> None:
-        remove_entry(self._store.database, AddedWord(normalise(name), kind), name)
-        self._follower.refresh()
+        with self._follower.customising():
+            remove_entry(self._store.database, AddedWord(normalise(name), kind), name)
 
     def set_rule(self, attribute: str, object: str, allowed: bool) -> PairRule:
         resolve = self._follower.refresh().recognizer.vocabulary.resolve
         rule = PairRule(resolve(attribute, "attribute"), resolve(object, "object"), allowed)
-        save_entry(self._store.database, rule)
-        self._follower.refresh()
+        with self._follower.customising():
+            save_entry(self._store.database, rule)
         return rule
 
     def remove_rule(self, attribute: str, object: str) -> None:
         name = partial(stored_name, self.recognizer.vocabulary)
         rule = PairRule(name(attribute, "attribute"), name(object, "object"), allowed=True)
-        remove_entry(self._store.database, rule, f"{attribute} {object}")
-        self._follower.refresh()
+        with self._follower.customising():
+            remove_entry(self._store.database, rule, f"{attribute} {object}")
 
     def models(self) -> tuple[KeptModel, ...]:
         """The active model, and then those before it."""
-        return kept_models(self._store)
+        return self._store.models.all()
+
+    def remove_model(self, id: str) -> None:
+        """Delete the gallery's copy of a model that is not the active one."""
+        self._store.models.remove(id)
 
     def switch(self, model: Path | str, *, on_progress: Progress | None = None) -> Model:
         """To a model folder or a kept model's id. The old model serves until the new one can."""
-        folder = model_folder(self._store, model) if isinstance(model, str) else model
-        return self._follower.switch(folder, on_progress)
+        return self._follower.switch(model, on_progress)
 
     def switch_back(self, *, on_progress: Progress | None = None) -> Model:
-        if len(kept := self.models()) < 2:
-            raise ConflictError("The gallery has had no other model to go back to.")
-        return self.switch(kept[1].id, on_progress=on_progress)
+        return self.switch(self._store.models.previous(), on_progress=on_progress)
 
     def _ingest(self, encode: Encode, incoming: Iterable[Incoming]) -> Iterator[PutResult]:
         return ingest(self._store.images, lambda: self.recognizer.model, encode, incoming)
-
-    def _sweep(self) -> None:
-        with suppress(
-            StorageError, UnavailableError
-        ):  # The write stands, and the follower retries.
-            self._store.images.sweep()
 
     def _example(self, view: View, like: str | bytes) -> Example:
         model = view.indexer.model

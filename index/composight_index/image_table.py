@@ -1,32 +1,37 @@
-"""Stored images: their records, features and files, kept in step.
-
-A file is written before the record that names it, and deleted after the last one has gone.
-"""
+"""Stored images: their records and features."""
 
 import hashlib
 import json
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import bindparam, exists, select, union
+from sqlalchemy import bindparam, select
 
 from composight.arrays import Floats
 from composight.errors import ConflictError, NotFoundError, StorageError
 from composight.images import ImageInfo
+from composight_index import absences
+from composight_index.contents import Contents
 from composight_index.database import AnyRow, Database, Write
-from composight_index.files import Files, image_name, thumbnail_name
+from composight_index.files import Files, image_name
 from composight_index.job_table import settle, waiting_under
-from composight_index.records import MAX_PAGE, ImageRecord, Page, PutResult, check_id, check_range
-from composight_index.schema import features, garbage, images, labels, waiting
+from composight_index.records import (
+    MAX_PAGE,
+    NO_METADATA,
+    Failure,
+    ImageRecord,
+    Page,
+    PutResult,
+    check_id,
+    check_range,
+)
+from composight_index.schema import features, images, labels
 
-_SWEEP_BATCH = 64
-_WRITERS = 8
 _BY_ID = select(images).where(images.c.id == bindparam("id"))
 _BY_KEYS = select(images).where(images.c.key.in_(bindparam("keys", expanding=True)))
 _FEATURES = select(features.c.sha256, features.c.vector).where(
@@ -71,9 +76,10 @@ def no_such_image(id: str) -> NotFoundError:
 
 
 class ImageTable:
-    def __init__(self, database: Database, files: Files) -> None:
+    def __init__(self, database: Database, files: Files, contents: Contents) -> None:
         self._database = database
         self._files = files
+        self._contents = contents
 
     def row(self, id: str) -> AnyRow:
         if not (rows := self._database.rows(_BY_ID, id=check_id(id))):
@@ -91,19 +97,31 @@ class ImageTable:
         items = tuple(map(to_record, rows[:limit]))
         return Page(items, items[-1].id if len(rows) > limit else None)
 
-    def stamps(self, source: str) -> dict[str, str]:
-        statement = select(images.c.id, images.c.stamp).where(images.c.source == source)
-        return {row[0]: row[1] for row in self._database.rows(statement)}
+    def content(self, sha256: str) -> bytes | None:
+        """None if the file is missing or damaged."""
+        data = self._files.read(image_name(sha256))
+        return data if data is not None and hashlib.sha256(data).hexdigest() == sha256 else None
 
     def read(self, id: str, sha256: str) -> bytes:
-        data = self._files.read(image_name(sha256))
-        if data is not None and hashlib.sha256(data).hexdigest() == sha256:
+        if (data := self.content(sha256)) is not None:
             return data
         if self.row(id).sha256 != sha256:
             raise ConflictError(f"The image {id!r} was replaced while it was read. Try again.")
         raise StorageError(
-            f"The stored file of {id!r} is missing or damaged. Put the image again, or delete it."
+            f"The stored file of {id!r} is missing or damaged. Put the image again (if it is "
+            "from a folder: touch the file, and index), or delete it."
         )
+
+    def faults(self, limit: int | None = None) -> Iterator[Failure]:
+        """The images whose files are of no use, among all or among a sample of that size."""
+        # Hashes are in no order that has to do with the pictures.
+        some = select(images.c.id, images.c.sha256).order_by(images.c.sha256).limit(limit)
+        for id, sha256 in self._database.rows(some):
+            try:
+                with suppress(NotFoundError, ConflictError):  # Changed since they were listed.
+                    self.read(id, sha256)
+            except StorageError as error:
+                yield Failure(id, str(error))
 
     def features(self, fingerprint: str, hashes: Collection[str]) -> dict[str, bytes]:
         rows = self._database.rows(_FEATURES, fingerprint=fingerprint, hashes=list(hashes))
@@ -121,34 +139,16 @@ class ImageTable:
         self, batch: Sequence[NewImage], fingerprint: str, vectors: Mapping[str, bytes]
     ) -> list[PutResult]:
         # The file of a job's image was stored when the job was accepted.
-        with self.storing({new.sha256: new.data for new in batch if not new.ticket}) as write:
+        files = {new.sha256: new.data for new in batch if not new.ticket}
+        with self._contents.storing(files) as write:
             self.add_features(write, fingerprint, vectors)
             return [self._put_in_turn(write, image, image.sha256 in vectors) for image in batch]
-
-    @contextmanager
-    def storing(self, contents: Mapping[str, bytes]) -> Iterator[Write]:
-        """A write during which these files, given by their hashes, are in the store."""
-
-        def store(sha256: str) -> None:
-            self._files.write(image_name(sha256), contents[sha256])
-
-        with ThreadPoolExecutor(_WRITERS, "store") as pool:
-            sweeps = self._database.state().sweeps
-            list(pool.map(store, contents))
-            with self._database.writing() as write:
-                # A sweep, finished or cut short, may have taken a file since we wrote it.
-                if write.state.sweeps != sweeps or write.execute(select(garbage).limit(1)).first():
-                    there = pool.map(self._files.exists, map(image_name, contents))
-                    for sha256, found in zip(contents, there, strict=True):
-                        if not found:
-                            store(sha256)
-                yield write
 
     def _put_in_turn(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
         """An upload takes the place of the earlier ones of its id that still wait in jobs."""
         queued = [] if image.source else waiting_under(write, image.id)
         if image.ticket and all(row.ticket != image.ticket for row in queued):
-            self.discard(write, image.sha256)
+            self._contents.discard(write, image.sha256)
             return PutResult(image.id, "unchanged")
         earlier = [row for row in queued if not image.ticket or row.ticket < image.ticket]
         for row in reversed(earlier):
@@ -162,19 +162,18 @@ class ImageTable:
     def _supersede(self, write: Write, queued: Sequence[AnyRow]) -> None:
         for row in queued:
             settle(write, row.ticket, "superseded")
-            self.discard(write, row.sha256)
+            self._contents.discard(write, row.sha256)
 
     def _put(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
         old = write.execute(_BY_ID, {"id": image.id}).first()
         same = old is not None and old.sha256 == image.sha256
         if old and not same and image.source not in (None, old.source):
-            self.discard(write, image.sha256)
-            error = ConflictError(
-                f"Its id is taken by a different image from {old.source or 'an upload'}. "
-                "Rename the file, or delete that image."
-            )
-            return PutResult(image.id, "failed", error=error)
-        metadata = image.metadata or (old.metadata if old else "{}")
+            self._contents.discard(write, image.sha256)
+            return PutResult(image.id, "failed", error=_taken(old.source))
+        metadata = old.metadata if old else NO_METADATA
+        if not same:
+            metadata = _succeed(write, old, image) or metadata
+        metadata = image.metadata or metadata
         source, stamp = image.source, image.stamp
         # An upload stays one, so that no scan prunes it; a file that is put again stays a file.
         if old and same and None in (old.source, source):
@@ -197,59 +196,47 @@ class ImageTable:
         renew = images.update().where(images.c.key == old.key).values(values)
         row = write.execute(renew.returning(images)).one()
         if not same:
-            self.discard(write, old.sha256)
-            # The label was given to other pixels: keep it, as a guess.
-            own = labels.update().where(labels.c.id == image.id)
-            write.execute(own.values(confirmed=False, reviewed=False))
+            self._contents.discard(write, old.sha256)
         return PutResult(image.id, "unchanged" if unchanged else "updated", to_record(row))
 
     def delete(self, id: str) -> None:
-        with self._database.writing() as write:
+        """With its label and metadata, for good. A full disk does not stop it."""
+
+        def delete(write: Write) -> None:
             self._supersede(write, queued := waiting_under(write, check_id(id)))
             if row := write.execute(_BY_ID, {"id": id}).first():
-                self._delete(write, row)
+                self.remove(write, row)
+                absences.forget(write, id)
             elif not queued:
                 raise no_such_image(id)
 
-    def prune(self, source: str, stamps: Mapping[str, str]) -> int:
-        """Delete those of these images that still are as the scan knew them, and count them."""
-        with self._database.writing() as write:
-            found = write.execute(select(images).where(images.c.id.in_(stamps))).all()
-            rows = [row for row in found if (row.source, row.stamp) == (source, stamps[row.id])]
-            for row in rows:
-                # A renamed file has been added under its new id by now, and its label follows it.
-                twins = select(images.c.id).where(
-                    images.c.sha256 == row.sha256, ~exists().where(labels.c.id == images.c.id)
-                )
-                if twin := write.execute(twins.order_by(images.c.key.desc()).limit(1)).scalar():
-                    write.execute(labels.update().where(labels.c.id == row.id).values(id=twin))
-                self._delete(write, row)
-        return len(rows)
+        self._database.write_with_room(delete)
+        self._contents.try_sweep()
 
-    def _delete(self, write: Write, row: AnyRow) -> None:
+    def remove(self, write: Write, row: AnyRow) -> None:
         write.number(row.key)
         write.state.images -= 1
         write.execute(images.delete().where(images.c.key == row.key))
         write.execute(labels.delete().where(labels.c.id == row.id))
-        self.discard(write, row.sha256)
+        self._contents.discard(write, row.sha256)
 
-    def discard(self, write: Write, sha256: str) -> None:
-        write.execute(self._database.insert_if_absent(garbage), {"sha256": sha256})
 
-    def sweep(self) -> None:
-        """Delete the files and features that no image uses. Waits its turn during a backup."""
-        some = select(garbage.c.sha256).limit(_SWEEP_BATCH)
-        with suppress(TimeoutError):
-            while self._database.rows(some):
-                with self._database.exclusive("sweep", 0), self._database.writing() as write:
-                    hashes = set(write.execute(some).scalars())
-                    used = (
-                        select(t.c.sha256).where(t.c.sha256.in_(hashes)) for t in (images, waiting)
-                    )
-                    unused = hashes - set(write.execute(union(*used)).scalars())
-                    for sha256 in unused:
-                        self._files.delete(image_name(sha256))
-                        self._files.delete(thumbnail_name(sha256))
-                    write.execute(features.delete().where(features.c.sha256.in_(unused)))
-                    write.execute(garbage.delete().where(garbage.c.sha256.in_(hashes)))
-                    write.state.sweeps += 1
+def _succeed(write: Write, old: AnyRow | None, image: NewImage) -> str | None:
+    """Settles the label of an id that gets new content. Returns any metadata that comes with it."""
+    if old:
+        if image.source:
+            absences.record(write, old)
+        # The label was given to other pixels: keep it, as a guess.
+        own = labels.update().where(labels.c.id == image.id)
+        write.execute(own.values(confirmed=False, reviewed=False))
+    due = absences.claim(write, image.id, image.sha256, image.source, new=old is None)
+    keeps_its_own = old is not None and not image.source and old.metadata != NO_METADATA
+    return None if due == NO_METADATA or keeps_its_own else due
+
+
+def _taken(source: str | None) -> ConflictError:
+    moved = " If this folder is that one, moved, index it with --moved-from." if source else ""
+    return ConflictError(
+        f"Its id is taken by a different image from {source or 'an upload'}. "
+        f"Rename the file, or remove that image.{moved}"
+    )

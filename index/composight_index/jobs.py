@@ -68,7 +68,7 @@ class Jobs:
         checked = [(upload, _check(upload)) for upload in uploads]
         files = {row["sha256"]: each.data for each, row in checked if isinstance(row, dict)}
         job = {"job": uuid.uuid4().hex, "accepted": time.time()}
-        with self._store.images.storing(files) as write:
+        with self._store.contents.storing(files) as write:
             last = write.execute(select(func.max(job_images.c.ticket))).scalar() or 0
             results, sound = [], []
             for ticket, (upload, row) in enumerate(checked, last + 1):

@@ -15,7 +15,7 @@ from sqlalchemy import func, select
 from composight.arrays import Floats
 from composight.composition import Composition
 from composight.errors import ConflictError, NotFoundError, StorageError, UnknownWordError
-from composight.folders import staged_folder
+from composight.folders import check_empty, staged_folder
 from composight.model import Model
 from composight.recognizer import Recognizer
 from composight.spreadsheet import safe_cell
@@ -216,14 +216,12 @@ class Labels:
         self, folder: Path, *, confirmed_only: bool = True, on_progress: Progress | None = None
     ) -> Export:
         """Write a data set: labels.csv, vocabulary.yaml and the images, named by their hashes."""
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise ConflictError(f"{folder} is in use. Name a new or empty folder.")
         vocabulary = self._recognizer().vocabulary
         chosen = select(labels, images.c.sha256, images.c.media_type).select_from(_LABELLED)
         chosen = chosen.where(labels.c.confirmed) if confirmed_only else chosen
         rows = self._database.rows(chosen.order_by(labels.c.id))
         lines, left_out = [], []
-        with disk_errors(folder), staged_folder(folder) as staged:
+        with disk_errors(folder), staged_folder(folder, check=check_empty) as staged:
             (staged / "images").mkdir()
             for done, row in enumerate(rows, 1):
                 try:

@@ -14,6 +14,7 @@ MAX_METADATA_BYTES = 16_384
 MAX_METADATA_VALUES = 256
 MAX_METADATA_DEPTH = 8
 MAX_PAGE = 1000
+NO_METADATA = "{}"
 
 Progress = Callable[[str, int, int], None]
 Metadata = Mapping[str, Any]

@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 
 # Only a primary key of exactly this type is SQLite's row id.
 _Key = BigInteger().with_variant(Integer(), "sqlite")
@@ -72,6 +72,36 @@ features = Table(
 # Content that an image let go of, and whose files may now be unused.
 garbage = Table("garbage", tables, Column("sha256", Text, primary_key=True))
 
+# Content whose files a sweep is deleting, or has lately deleted. A writer of it starts again.
+swept = Table(
+    "swept",
+    tables,
+    Column("sha256", Text, primary_key=True),
+    Column("sweep", BigInteger, index=True),  # `state.sweeps` once the files are gone
+)
+
+# What was entered for a file that is no longer in its folder, or has other content now.
+absent = Table(
+    "absent",
+    tables,
+    Column("id", _Id, primary_key=True),
+    Column("sha256", Text, primary_key=True, index=True),
+    Column("source", Text, nullable=False),
+    Column("since", Double, nullable=False),
+    Column("metadata", Text, nullable=False),
+    Column("label", Text),  # its row of `labels`, as JSON
+    Column("offered", Boolean, nullable=False),  # to the other images of its content
+    Column("successor", _Id),  # the id under which the content came back
+)
+
+# The ids that an unfinished scan gave content which another image had: new names, perhaps.
+arrivals = Table(
+    "arrivals",
+    tables,
+    Column("id", _Id, primary_key=True),
+    Column("source", Text, nullable=False),
+)
+
 labels = Table(
     "labels",
     tables,
@@ -90,6 +120,15 @@ customisations = Table(
     Column("kind", Text, nullable=False),
     Column("value", Text, nullable=False),  # JSON
     Column("sequence", BigInteger, nullable=False),
+)
+
+# What the text tower made of the added words' prompts, so that a start need not load it.
+text_vectors = Table(
+    "text_vectors",
+    tables,
+    Column("fingerprint", Text, primary_key=True),
+    Column("text", Text, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),  # little-endian float32
 )
 
 models = Table(

@@ -1,6 +1,5 @@
 """Embeds the images of jobs. Any number of workers may share a queue, and die at any moment."""
 
-import hashlib
 import json
 import logging
 import threading
@@ -16,17 +15,16 @@ from composight.errors import (
     ComposightError,
     DamagedImageError,
     ModelError,
+    NotFoundError,
     SetAsideError,
     UnavailableError,
 )
 from composight.model import Model
 from composight.runtime import Device
 from composight_index.database import AnyRow
-from composight_index.files import image_name
 from composight_index.ingest import Incoming, batch_size, ingest
 from composight_index.job_queue import JobQueue
 from composight_index.job_table import settle
-from composight_index.kept_models import model_name
 from composight_index.schema import waiting
 from composight_index.store import Engines, Store
 
@@ -55,12 +53,13 @@ def run_worker(
 
         @lru_cache(1)
         def load(id: str) -> Model:
-            if (folder := store.files.fetch(model_name(id))) is None:
+            try:
+                return Model.load(store.models.folder(id), device)
+            except NotFoundError:
                 raise ModelError(
                     f"The gallery's model {id} is not among this worker's files. "
                     "Give it the servers' COMPOSIGHT_FILES_URL, or their data folder."
-                )
-            return Model.load(folder, device)
+                ) from None
 
         def active() -> Model:
             if (id := store.database.state().model) is None:
@@ -180,8 +179,7 @@ class Worker:
             write.execute(own.values(attempts=waiting.c.attempts + attempts))
 
     def _read(self, sha256: str) -> bytes:
-        data = self._store.files.read(image_name(sha256))
-        if data is None or hashlib.sha256(data).hexdigest() != sha256:
+        if (data := self._store.images.content(sha256)) is None:
             self._store.files.check()
             raise DamagedImageError("The file store lost or damaged the upload. Send it again.")
         return data
@@ -189,5 +187,5 @@ class Worker:
     def _fail(self, row: AnyRow, error: ComposightError) -> None:
         with self._database.writing() as write:
             settle(write, row.ticket, "failed", error)
-            self._store.images.discard(write, row.sha256)
+            self._store.contents.discard(write, row.sha256)
         log.warning("The image %r was not added: %s", row.id, error)

@@ -22,7 +22,13 @@ def _split(value: object) -> object:
     return entries
 
 
+def _split_at_commas(value: object) -> object:
+    """For entries that may hold spaces."""
+    return [each.strip() for each in value.split(",")] if isinstance(value, str) else value
+
+
 _CommaSeparated = BeforeValidator(_split)
+_OnlyCommas = BeforeValidator(_split_at_commas)
 
 
 def _parse_key(entry: str) -> tuple[str, Access]:
@@ -42,6 +48,7 @@ class Settings(BaseSettings):
     model: Path | None = None
     data: Path = Path("composight-data")
     folder: Path | None = None
+    exclude: Annotated[tuple[str, ...], NoDecode, _OnlyCommas] = ()
     models_folder: Path | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
 

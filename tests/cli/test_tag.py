@@ -3,6 +3,8 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 from composight.recognizer import Recognizer
 
 
@@ -38,7 +40,25 @@ def test_json_lines_hold_the_whole_answer_of_the_gallerys_model(run, photos, tin
 
 
 def test_a_failed_run_keeps_the_earlier_file(run, photos, tiny_model):
-    Path("tags.csv").write_text("earlier")
+    run("tag", photos, "--model", tiny_model, "--out", "tags.csv")
+    earlier = Path("tags.csv").read_text()
     assert "No image" in run("tag", "x.png", "--model", tiny_model, "--out", "tags.csv", code=1).err
-    assert Path("tags.csv").read_text() == "earlier"
+    assert Path("tags.csv").read_text() == earlier
     assert ".csv or .jsonl" in run("tag", photos, "--out", "tags.txt", code=1).err
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs"),
+    [("out.csv", "image,attributes,object\na.png,red,bag\n"), ("out.jsonl", '{"image": "a"}\n')],
+)
+def test_only_earlier_tags_are_written_over(run, photos, tiny_model, name, theirs):
+    command = "--model", tiny_model, "--out", name
+    run("tag", "missing.png", photos, *command)
+    run("tag", photos, *command)
+    run("tag", photos / "a.png", *command)
+    assert Path(name).read_text().count(".png") == 1
+
+    Path(name).write_text(theirs)
+    assert "not an earlier result" in run("tag", photos, *command, code=1).err
+    assert Path(name).read_text() == theirs
+    assert sorted(path.name for path in Path().iterdir()) == [name, "photos"]

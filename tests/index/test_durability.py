@@ -4,8 +4,10 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -240,3 +242,50 @@ def test_a_newer_or_damaged_data_folder_is_refused(open_gallery, tmp_path):
         open_gallery()
     with pytest.raises(StorageError, match="cannot be used"):
         Gallery.open(data / "format.json")
+
+
+@only("embedded", "postgres")
+@pytest.mark.parametrize("method", ["write", "delete"])
+def test_a_silent_file_store_holds_up_no_other_writer(gallery, monkeypatch, method):
+    fill(gallery, 2)
+    called, may_go_on, real = threading.Event(), threading.Event(), getattr(LocalFiles, method)
+
+    def silent(*arguments):
+        called.set()
+        may_go_on.wait()
+        return real(*arguments)
+
+    monkeypatch.setattr(LocalFiles, method, silent)
+    with ThreadPoolExecutor(2) as pool:
+        replacing = pool.submit(gallery.put, "0.png", picture(50))
+        try:
+            assert called.wait(30)
+            assert pool.submit(gallery.labels.set, "1.png", [], "bar").result(20).confirmed
+        finally:
+            may_go_on.set()
+    assert replacing.result().status == "updated"
+
+
+@embedded
+def test_content_that_comes_back_after_a_sweep_was_cut_short_stays(gallery, monkeypatch):
+    def refuse(*_):
+        raise StorageError("Cut short.")
+
+    gallery.put("old", picture(0))
+    with monkeypatch.context() as patch:
+        patch.setattr(LocalFiles, "delete", refuse)
+        gallery.delete("old")
+    gallery.put("new", picture(0))
+    gallery.put("other", picture(1))
+    gallery.delete("other")
+    assert gallery.file("new").data == picture(0)
+
+
+@embedded
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_lost_database_does_not_pass_for_an_empty_gallery(open_gallery, tmp_path, harm):
+    with open_gallery() as gallery:
+        fill(gallery, 2)
+    harm(tmp_path / "data/gallery.db")
+    with pytest.raises(StorageError, match="missing or empty"):
+        open_gallery()

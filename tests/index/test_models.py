@@ -1,5 +1,7 @@
+import gc
 import shutil
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,7 +9,9 @@ import pytest
 from composight.encoder import ImageEncoder
 from composight.errors import ConflictError, ModelError, NotFoundError
 from composight.manifest import read_manifest
+from composight_index.store import Store
 from tests.index.galleries import brute_force, count_calls, everything, fill, only, picture
+from tests.servers import wait_until
 
 
 def active(gallery):
@@ -114,3 +118,35 @@ def test_a_second_switch_is_refused_while_one_runs(gallery, retrained_model, tin
         finally:
             may_go_on.set()
     assert active(gallery) == switch.result().id
+
+
+@only("embedded")
+def test_a_model_that_was_switched_out_is_freed(gallery, retrained_model):
+    gallery.search("shiny circle")
+    old = gallery.recognizer.model
+    parts = [weakref.ref(each) for each in (old, old.encoder, old._text_encoder._tower)]
+    del old
+    gc.disable()  # A server may run for long without a full collection.
+    try:
+        gallery.switch(retrained_model)
+        wait_until(lambda: not any(part() for part in parts), 10)
+    finally:
+        gc.enable()
+
+
+@only("embedded", "scaled")
+def test_pruning_leaves_the_active_model_and_the_way_back(
+    gallery, engines, tiny_model, retrained_model, other_backbone_model, tmp_path
+):
+    fill(gallery, 2)
+    first = active(gallery)
+    second, third = (gallery.switch(each).id for each in (other_backbone_model, retrained_model))
+    with Store(tmp_path / "data", engines) as store:
+        assert [model.id for model in store.models.prune()] == [first]
+        assert store.files.fetch(f"models/{first}") is None
+    with pytest.raises(ConflictError, match="active"):
+        gallery.remove_model(third)
+    with pytest.raises(NotFoundError):
+        gallery.remove_model(first)
+    assert gallery.switch_back().id == second
+    assert gallery.switch(tiny_model).id == first

@@ -1,10 +1,12 @@
+import os
 import shutil
 
 import pytest
 
 from composight.encoder import ImageEncoder
-from composight.errors import ConfigError, ConflictError, NotFoundError
+from composight.errors import ConfigError, ConflictError, NotFoundError, StorageError
 from composight_index import Engines, Gallery, backup, migrate, restore
+from tests.accidents import invert
 from tests.index.galleries import count_calls, everything, fill, only, picture, some_query
 
 
@@ -88,3 +90,72 @@ def test_migration_moves_everything_and_embeds_nothing(
     assert decoded == []
     replica.put("next", picture(40))
     assert "next" in everything(replica)
+
+
+@pytest.fixture
+def saved(tiny_model, tmp_path):
+    """A backup, and the contents of the gallery that it was made from."""
+    with Gallery.open(tmp_path / "original", tiny_model) as gallery:
+        furnish(gallery)
+        backup(tmp_path / "original", tmp_path / "backup")
+        return tmp_path / "backup", contents(gallery)
+
+
+def test_a_backup_on_read_only_media_is_restored(saved, small_disk, tmp_path):
+    shutil.copytree(saved[0], small_disk.path / "backup")
+    small_disk.make_read_only()
+    restore(small_disk.path / "backup", tmp_path / "restored")
+    with Gallery.open(tmp_path / "restored") as restored:
+        assert contents(restored) == saved[1]
+
+
+def test_a_restore_writes_nothing_to_the_backup_and_shares_no_file_with_it(saved, tmp_path):
+    def looks():
+        return {path: path.stat().st_mtime_ns for path in (saved[0], *saved[0].rglob("*"))}
+
+    before = looks()
+    restore(saved[0], tmp_path / "restored")
+    assert looks() == before
+    assert {path.stat().st_nlink for path in tmp_path.rglob("*") if path.is_file()} == {1}
+
+
+@only("embedded", "postgres")
+@pytest.mark.parametrize("stage", ["copying files", "copying records"])
+def test_a_restore_that_was_cut_short_is_refused_until_it_is_run_again(
+    saved, engines, open_gallery, tmp_path, stage
+):
+    def interrupt(now, *_):
+        if now == stage:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        restore(saved[0], tmp_path / "data", engines=engines, on_progress=interrupt)
+    reader = "replica" if engines.database_url else "data"
+    with pytest.raises(StorageError, match="has not finished"):
+        open_gallery(folder=reader)
+    with pytest.raises(StorageError, match="has not finished"):
+        backup(tmp_path / "data", tmp_path / "empty", engines=engines)
+
+    restore(saved[0], tmp_path / "data", engines=engines)
+    assert contents(open_gallery(None, reader)) == saved[1]
+
+
+@pytest.mark.parametrize("copy", [backup, restore])
+@pytest.mark.parametrize("pattern", ["images/*/*", "models/*/backbone/text.onnx"])
+def test_damage_stops_a_copy_and_can_be_left_out(saved, tiny_model, tmp_path, copy, pattern):
+    invert(min(saved[0].glob(pattern)))
+    with pytest.raises(StorageError, match=r"damaged.*--skip-damaged"):
+        copy(saved[0], tmp_path / "copy")
+
+    left_out = []
+    assert copy(saved[0], tmp_path / "copy", on_damage=left_out.append) == 5
+    assert len(left_out) == 1
+    with Gallery.open(tmp_path / "copy", tiny_model) as gallery:
+        assert (gallery.images().items, gallery.labels.page()) == (saved[1][0], saved[1][3])
+
+
+@pytest.mark.parametrize("size", [0, 20_000])
+def test_a_backup_whose_database_is_cut_off_is_refused(saved, tmp_path, size):
+    os.truncate(saved[0] / "gallery.db", size)
+    with pytest.raises(StorageError, match="another backup"):
+        restore(saved[0], tmp_path / "restored")

@@ -1,5 +1,7 @@
 """A data folder of format 1, with a tiny model of format 1 inside. Never write it again."""
 
+import os
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -8,7 +10,9 @@ import pytest
 from composight import Recognizer
 from composight.composition import Composition
 from composight.customisation import AddedWord, Customisation, PairRule
-from composight_index import Gallery
+from composight.errors import ModelError
+from composight_index import Gallery, restore
+from tests.accidents import invert
 
 
 @pytest.fixture
@@ -39,3 +43,27 @@ def test_the_model_gives_the_answer_that_it_gave(data):
     best = recognizer.recognize(photo).predictions[0]
     assert recognizer.model.fingerprint == "3f226dbd5af8e4e4"
     assert (best.label, best.score) == ("green circle", pytest.approx(11.57, abs=0.2))
+
+
+def test_it_is_restored_as_a_backup_without_being_changed(data, tmp_path_factory):
+    before = (data / "gallery.db").read_bytes()
+    restored = tmp_path_factory.mktemp("restored")
+    assert restore(data, restored) == 4
+    assert (data / "gallery.db").read_bytes() == before
+    with Gallery.open(restored) as gallery:
+        assert gallery.labels.get("green-circle.png").composition.label == "green circle"
+
+
+def test_its_model_is_parted_from_the_users_links_and_given_checksums(data, tmp_path_factory):
+    kept = data / "models" / "65cacfbe64ca"
+    mine = shutil.copytree(kept, tmp_path_factory.mktemp("mine") / "model", copy_function=os.link)
+    Gallery.open(data).close()
+    assert {path.stat().st_nlink for path in kept.rglob("*.*")} == {1}
+
+    invert(kept / "backbone/image.onnx")
+    with pytest.raises(ModelError, match="damaged"):
+        Gallery.open(data)
+    Gallery.open(data, mine).close()
+    assert (kept / "backbone/image.onnx").read_bytes() == (
+        mine / "backbone/image.onnx"
+    ).read_bytes()

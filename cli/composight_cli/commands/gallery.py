@@ -1,4 +1,4 @@
-"""Commands on a gallery: `index`, `search`, `models` and `switch`."""
+"""Commands on a gallery: `index`, `search` and `remove`."""
 
 import os
 from pathlib import Path
@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from composight_cli.options import DataOption, DeviceOption, JsonOption, ModelOption
-from composight_cli.terminal import printable, progress, show_rows, tell
+from composight_cli.options import DataOption, DeviceOption, ExcludeOption, JsonOption, ModelOption
+from composight_cli.terminal import printable, progress, show_rows, tell, tell_unsupported
 
 
 def index(
@@ -15,19 +15,34 @@ def index(
     model: ModelOption = None,
     data: DataOption = None,
     device: DeviceOption = "auto",
+    exclude: ExcludeOption = None,
+    moved_from: Annotated[
+        Path | None, typer.Option(help="The path that the folder had, if that is not noticed.")
+    ] = None,
 ) -> None:
     """Bring the gallery up to date with a folder of photos."""
     from composight.errors import NotFoundError
     from composight_cli.opening import open_gallery
+    from composight_index.absences import KEPT_DAYS
     from composight_service.settings import Settings
 
-    settings = Settings.read(model=model, data=data, device=device)
+    settings = Settings.read(model=model, data=data, device=device, exclude=exclude or None)
     if not folder.is_dir():  # Said now, rather than after the minutes that a first model takes.
         raise NotFoundError(f"{folder} is not a folder. The gallery is unchanged.")
     with progress() as on_progress, open_gallery(settings, on_progress) as gallery:
-        report = gallery.sync(folder, on_progress=on_progress)
+        report = gallery.sync(
+            folder, on_progress=on_progress, exclude=settings.exclude, moved_from=moved_from
+        )
+    for path in report.moved_from:
+        tell(f"This is the folder that was indexed as {path}.")
     for failure in report.failures:
         tell(printable(f"Skipped {failure.id}: {failure.message}"))
+    tell_unsupported(report.unsupported)
+    if report.kept:
+        tell(
+            f"The labels and metadata of {report.kept:,} removed images are kept for {KEPT_DAYS} "
+            "days, in case the files come back."
+        )
     print(
         f"{report.added} added, {report.updated} updated, {report.unchanged} unchanged, "
         f"{report.removed} removed, {len(report.failures)} skipped."
@@ -79,39 +94,32 @@ def search(
         tell("No image matches.")
 
 
-def models(data: DataOption = None) -> None:
-    """List the models that the gallery keeps, the active one first."""
-    from composight_cli.opening import open_gallery, require_gallery
-    from composight_service.settings import Settings
-
-    settings = Settings.read(data=data).model_copy(update={"model": None})
-    require_gallery(settings)
-    with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
-        kept = gallery.models()
-    rows = [(each.id, each.method, each.fingerprint, f"{each.activated:%F %R}") for each in kept]
-    show_rows([("ID", "METHOD", "FEATURES", "ACTIVATED (UTC)"), *rows])
-
-
-def switch(
-    model: Annotated[
-        str | None, typer.Argument(help="A model folder, or an id from `composight models`.")
+def remove(
+    ids: Annotated[list[str] | None, typer.Argument(help="As `search` prints them.")] = None,
+    folder: Annotated[
+        Path | None, typer.Option(help="Remove every image that was indexed from this folder.")
     ] = None,
-    back: Annotated[bool, typer.Option("--back", help="Return to the previous model.")] = False,
     data: DataOption = None,
-    device: DeviceOption = "auto",
 ) -> None:
-    """Switch the gallery to another model. Running servers follow without a pause."""
-    from composight_cli.opening import open_gallery, require_gallery
+    """Remove images from the gallery. The files that they were indexed from stay."""
+    from composight.errors import InvalidInputError, NotFoundError
+    from composight_cli.opening import open_store
+    from composight_index.folder_scan import source_name
     from composight_service.settings import Settings
 
-    if (model is not None) == back:
-        raise typer.BadParameter("Give either a model or --back.")
-    settings = Settings.read(data=data, device=device).model_copy(update={"model": None})
-    require_gallery(settings)
-    with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
-        if model is None:
-            active = gallery.switch_back(on_progress=on_progress)
-        else:
-            kept = any(each.id == model for each in gallery.models())
-            active = gallery.switch(model if kept else Path(model), on_progress=on_progress)
-    print(f"The gallery now uses model {active.id}.")
+    if bool(ids) == (folder is not None):
+        raise typer.BadParameter("Give either ids or --folder.")
+    removed, refused = 0, 0
+    with open_store(Settings.read(data=data)) as store:
+        if folder is not None:
+            removed = store.folders.remove(source_name(folder))
+        for id in dict.fromkeys(ids or ()):
+            try:
+                store.images.delete(id)
+                removed += 1
+            except (NotFoundError, InvalidInputError) as error:
+                tell(str(error))
+                refused += 1
+    print(f"Removed {removed} images.")
+    if refused:
+        raise typer.Exit(1)

@@ -8,6 +8,7 @@ import typer
 from composight_cli.options import (
     DataOption,
     DeviceOption,
+    ExcludeOption,
     MinFeasibilityOption,
     ModelOption,
     OpenWorldOption,
@@ -27,6 +28,7 @@ def tag(
     min_feasibility: MinFeasibilityOption = None,
     data: DataOption = None,
     device: DeviceOption = "auto",
+    exclude: ExcludeOption = None,
 ) -> None:
     """Say what each image shows. Nothing is added to the gallery."""
     from composight.errors import InvalidInputError
@@ -35,7 +37,7 @@ def tag(
     from composight_service.settings import Settings
 
     settings = Settings.read(model=model, data=data, device=device)
-    files = find_images(paths)
+    files = find_images(paths, exclude or settings.exclude)
     with tag_writer(out) as write, progress() as on_progress:
         recognizer = open_recognizer(settings, on_progress)
         tagged = 0

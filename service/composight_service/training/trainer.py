@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from composight.errors import ConflictError, StorageError
+from composight.folders import scratch_folder
 from composight.model import Model
 from composight.recognizer import Recognizer
 from composight_index import Gallery
@@ -83,25 +84,17 @@ class Trainer:
         self.train(examples, on_progress)
 
     def _train(self, examples: Examples, on_progress: OnProgress) -> Comparison:
-        work = self._folder / "work"
-        shutil.rmtree(work, ignore_errors=True)  # Left by a process that was killed.
-        work.mkdir()
-        try:
+        with scratch_folder(self._folder / "work") as work:
             folder = train_apart(examples, work, self._device, on_progress)
             new = Recognizer(Model.load(folder, "cpu"), examples.current.customisation, "cpu")
             comparison = compare(examples, new, on_progress)
             (folder / TRAINED_ON).write_text("".join(f"{e.sha256}\n" for e in examples.training))
+            earlier = self.offered()
             if not (self._folder / new.model.id).exists():
                 folder.rename(self._folder / new.model.id)
             with replacing(self._folder / _COMPARISON) as file:
                 file.write(comparison.model_dump_json().encode())
-        finally:
-            self._tidy()
+        # Only what the comparison named: the data folder may be one that the user also works in.
+        for id in earlier.keys() - {new.model.id}:
+            shutil.rmtree(earlier[id], ignore_errors=True)
         return comparison
-
-    def _tidy(self) -> None:
-        """The model in use may still read from here. The gallery has its own copy of the rest."""
-        needed = {*self.offered(), self._gallery.recognizer.model.id}
-        for path in self._folder.iterdir():
-            if path.is_dir() and path.name not in needed:
-                shutil.rmtree(path, ignore_errors=True)

@@ -1,0 +1,66 @@
+"""Commands on a gallery's models: `models` and `switch`. Neither loads the active one."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from composight_cli.options import DataOption, DeviceOption
+from composight_cli.terminal import progress, show_rows, tell
+
+
+def models(
+    data: DataOption = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Delete all but the models used last.")
+    ] = False,
+    keep: Annotated[int, typer.Option(min=1, help="How many of them --prune leaves.")] = 2,
+    remove: Annotated[
+        list[str] | None, typer.Option(help="Delete the model with this id. May be repeated.")
+    ] = None,
+) -> None:
+    """List the models that the gallery keeps, the active one first, or delete some."""
+    from composight_cli.opening import open_store
+    from composight_service.settings import Settings
+
+    with open_store(Settings.read(data=data)) as store:
+        for id in remove or ():
+            store.models.remove(id)
+            tell(f"Removed model {id}.")
+        for model in store.models.prune(keep) if prune else ():
+            tell(f"Removed model {model.id}.")
+        kept, faults = store.models.all(), store.models.faults()
+    states = {fault.id: "damaged" for fault in faults}
+    rows = [
+        (e.id, e.method, e.fingerprint, f"{e.activated:%F %R}", states.get(e.id, "ok"))
+        for e in kept
+    ]
+    show_rows([("ID", "METHOD", "FEATURES", "ACTIVATED (UTC)", "STATE"), *rows])
+    for fault in faults:
+        tell(fault.message)
+
+
+def switch(
+    model: Annotated[
+        str | None, typer.Argument(help="A model folder, or an id from `composight models`.")
+    ] = None,
+    back: Annotated[bool, typer.Option("--back", help="Return to the previous model.")] = False,
+    data: DataOption = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Switch to another model, or repair the gallery's. Running servers follow without a pause."""
+    from composight_cli.opening import open_gallery, open_store
+    from composight_service.settings import Settings
+
+    if (model is not None) == back:
+        raise typer.BadParameter("Give either a model or --back.")
+    settings = Settings.read(data=data, device=device)
+    with open_store(settings) as store:
+        name = store.models.previous() if model is None else model
+        kept = any(each.id == name for each in store.models.all())
+        folder = store.models.folder(name) if kept else Path(name)
+    # Opened with the new model, so that the present one may be in any state.
+    settings = settings.model_copy(update={"model": folder})
+    with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
+        active = gallery.switch(name if kept else folder, on_progress=on_progress)
+    print(f"The gallery now uses model {active.id}.")
