@@ -20,6 +20,7 @@ from composight.errors import (
     ImageTooLargeError,
     UnsupportedImageError,
 )
+from composight.image_structure import avif, bmp, gif, jpeg, png, tiff
 
 ImageSource = bytes | str | os.PathLike[str] | Image.Image
 
@@ -112,9 +113,9 @@ def read(path: str | os.PathLike[str]) -> bytes:
 
 
 def inspect(data: bytes) -> ImageInfo:
-    """Check the format and the limits from the header alone."""
+    """Check the format and the limits without decoding any pixel."""
     name = _format_of(data)
-    with _translated(name), _open(data, name) as image:
+    with _translated(name), _open(data, name)[0] as image:
         width, height = image.size
         if name != "TIFF" and _orientation(image) >= 5:  # The TIFF reader swaps them itself.
             width, height = height, width
@@ -134,8 +135,7 @@ def decode(source: ImageSource, *, at_least: int | None = None) -> Image.Image:
     data = read(source) if isinstance(source, str | os.PathLike) else source
     name = _format_of(data)
     with _translated(name):
-        image = _open(data, name)
-        pixels = image.width * image.height
+        image, pixels = _open(data, name)
         if name == "JPEG" and at_least:
             image.draft(None, (at_least, at_least))
             if not image.info.get("progressive"):  # Those keep every coefficient at any scale.
@@ -166,7 +166,8 @@ def _format_of(data: bytes) -> str:
     raise UnsupportedImageError(f"The data is not an image in one of: {', '.join(_FORMATS)}.")
 
 
-def _open(data: bytes, name: str) -> ImageFile.ImageFile:
+def _open(data: bytes, name: str) -> tuple[ImageFile.ImageFile, int]:
+    """The image, not yet decoded, and the pixels that decoding it in full takes."""
     _, module, reader = _FORMATS[name]
     try:
         plugin = importlib.import_module(module)
@@ -174,9 +175,24 @@ def _open(data: bytes, name: str) -> ImageFile.ImageFile:
         raise UnsupportedImageError(
             "HEIC images need the heic extra. Run: pip install 'composight[heic]'"
         ) from error
-    image: ImageFile.ImageFile = getattr(plugin, reader)(io.BytesIO(data))
+    coded = 0
+    metadata: dict[str, bytes | str] = {}
+    if name == "JPEG":
+        jpeg.check(data)
+    elif name == "PNG":
+        data, metadata = png.split_metadata(data)
+    elif name == "AVIF":
+        coded = avif.coded_pixels(data)
+    elif name == "TIFF":
+        tiff.check_tags(data)
+    image = getattr(plugin, reader)(gif.CountedBlocks(data) if name == "GIF" else io.BytesIO(data))
+    image.info.update(metadata)
     _check_size(*image.size)
-    return image
+    if name == "TIFF":
+        coded = tiff.check_layout(image.tag_v2, data)
+    elif name == "BMP":
+        bmp.check(image, data)
+    return image, max(image.width * image.height, coded)
 
 
 def _check_bytes(count: int) -> None:
@@ -208,11 +224,19 @@ def _translated(name: str) -> Iterator[None]:
 
 def _orientation(image: Image.Image) -> int:
     try:
+        tiff.check_tags(_exif(image))
         # The base method, because PNG's own decodes the whole image in search of a late chunk.
         value = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
     except Exception:  # Broken metadata is no reason to refuse sound pixels.
         return 1
     return int(value) if value is not None and value in _UPRIGHT else 1
+
+
+def _exif(image: Image.Image) -> bytes:
+    """ImageMagick keeps a PNG's as text: three lines of heading, then hexadecimal."""
+    text = image.info.get(png.RAW_EXIF, "")
+    exif: bytes = image.info.get("exif") or bytes.fromhex("".join(text.split("\n")[3:]))
+    return exif.removeprefix(b"Exif\0\0").removeprefix(b"Exif\0\0")
 
 
 def _render(source: Image.Image, at_least: int | None) -> Image.Image:
