@@ -12,7 +12,13 @@ from typing import Any, Literal, Protocol, get_args
 
 from numpy.typing import NDArray
 
-from composight.errors import ConfigError, DeviceError, MissingExtraError, ModelError
+from composight.errors import (
+    ConfigError,
+    DeviceError,
+    MissingExtraError,
+    ModelError,
+    UnavailableError,
+)
 
 # Read once, when ONNX Runtime is imported, which torch's exporter may do before we need it.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -28,6 +34,8 @@ _CUDA_OPTIONS = {
     "cudnn_conv_algo_search": "HEURISTIC",
     "arena_extend_strategy": "kSameAsRequested",
 }
+# From ONNX Runtime's arena, from CUDA, and from cuBLAS or cuDNN.
+_OUT_OF_MEMORY = re.compile("Failed to allocate memory|out of memory|STATUS_ALLOC_FAILED")
 
 
 class Session(Protocol):
@@ -48,7 +56,14 @@ class _OnnxSession:
         self.device: Literal["cpu", "cuda"] = "cuda" if on_cuda else "cpu"
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
-        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        try:
+            outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        except Exception as error:  # ONNX Runtime's errors share no base class, and have no codes.
+            if self.device == "cuda" and _OUT_OF_MEMORY.search(str(error)):
+                raise UnavailableError(
+                    "The GPU is out of memory. Free some, or choose the device cpu."
+                ) from error
+            raise
         return outputs
 
 

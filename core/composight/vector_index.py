@@ -1,20 +1,19 @@
 """Exact inner-product search with FAISS, on the CPU or the GPU."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, Literal
 
 import numpy as np
 
 from composight.arrays import Bools, Floats, Ints
 from composight.errors import DeviceError, MissingExtraError
+from composight.gpu_index import GPU_MAX_K as GPU_MAX_K
+from composight.gpu_index import GpuIndex, gpu_fault
 
-GPU_MAX_K = 2048
-
-# GPU FAISS is not thread-safe even for reads, and all indexes share one set of resources.
-_gpu_lock = threading.Lock()
+log = logging.getLogger(__name__)
 
 
 def load_faiss() -> Any:
@@ -30,22 +29,17 @@ def load_faiss() -> Any:
 def index_device(device: Literal["auto", "cpu", "cuda"]) -> Literal["cpu", "cuda"]:
     """Where an index will run. `cuda` is refused rather than served by the CPU."""
     faiss = load_faiss()
-    gpu_build = hasattr(faiss, "GpuIndexFlatIP")
-    if device != "cpu" and gpu_build and faiss.get_num_gpus() > 0:
+    if device == "cpu":
+        return "cpu"
+    if not hasattr(faiss, "GpuIndexFlatIP"):
+        cause, remedy = "", "Install 'composight[gpu]' in place of 'composight[cpu]'"
+    elif fault := gpu_fault(faiss):
+        cause, remedy = f" that it can use ({fault})", "Check the driver and memory with nvidia-smi"
+    else:
         return "cuda"
     if device == "cuda":
-        remedy = (
-            "Check the driver with nvidia-smi"
-            if gpu_build
-            else "Install 'composight[gpu]' in place of 'composight[cpu]'"
-        )
-        raise DeviceError(f"FAISS sees no CUDA GPU. {remedy}, or choose the device cpu.")
+        raise DeviceError(f"FAISS sees no CUDA GPU{cause}. {remedy}, or choose the device cpu.")
     return "cpu"
-
-
-@cache
-def _gpu_resources(faiss_class: Any) -> Any:
-    return faiss_class()
 
 
 class ReadWriteLock:
@@ -78,7 +72,8 @@ class ReadWriteLock:
 class FlatIndex:
     """Thread-safe. Rows are only ever added; a search hides rows with `keep`.
 
-    A GPU index is a copy of a CPU one, which answers what is past the GPU's limits.
+    A GPU index is a copy of a CPU one, which answers what is past the GPU's limits, and
+    everything once the card has run out of memory. `device` then changes to cpu.
     """
 
     def __init__(self, width: int, device: Literal["auto", "cpu", "cuda"] = "auto") -> None:
@@ -87,11 +82,7 @@ class FlatIndex:
         self._lock = ReadWriteLock()
         self._ids: Ints = np.empty(0, dtype=np.int64)
         self._cpu = self._faiss.IndexFlatIP(width)
-        self._gpu = None
-        if self.device == "cuda":
-            with _gpu_lock:
-                resources = _gpu_resources(self._faiss.StandardGpuResources)
-                self._gpu = self._faiss.GpuIndexFlatIP(resources, width)
+        self._gpu = GpuIndex(self._faiss, width) if self.device == "cuda" else None
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -102,7 +93,7 @@ class FlatIndex:
             raise ValueError(f"Expected vectors {(len(ids), self._cpu.d)}, got {vectors.shape}.")
         with self._lock.writing():
             if self._gpu is not None:
-                with _gpu_lock:
+                with self._falling_back():
                     self._gpu.add(vectors)
             self._cpu.add(vectors)
             self._ids = np.concatenate([self._ids, np.asarray(ids, dtype=np.int64)])
@@ -135,20 +126,31 @@ class FlatIndex:
             return self._ids[rows[order]], scores[order]
 
     def _best(self, query: Floats, k: int, keep: Bools | None) -> tuple[Ints, Floats]:
-        if self._gpu is not None and k <= GPU_MAX_K:
-            # The GPU ignores selectors: take the most that it gives, and filter here.
-            with _gpu_lock:
-                found = self._gpu.search(query, k if keep is None else min(GPU_MAX_K, len(self)))
-            rows, scores = _unpadded(*found)
-            if keep is not None:
-                rows, scores = rows[keep[rows]], scores[keep[rows]]
-            if len(rows) >= k:
-                return rows[:k], scores[:k]
+        if (gpu := self._gpu) is not None and k <= GPU_MAX_K:
+            with self._falling_back():
+                # The GPU ignores selectors: take the most that it gives, and filter here.
+                rows, scores = gpu.search(query, k if keep is None else min(GPU_MAX_K, len(self)))
+                if keep is not None:
+                    rows, scores = rows[keep[rows]], scores[keep[rows]]
+                if len(rows) >= k:
+                    return rows[:k], scores[:k]
         if keep is None:
             return _unpadded(*self._cpu.search(query, k))
         selector = row_selector(keep)
         parameters = self._faiss.SearchParameters(sel=selector)
         return _unpadded(*self._cpu.search(query, k, params=parameters))
+
+    @contextmanager
+    def _falling_back(self) -> Iterator[None]:
+        try:
+            yield
+        except DeviceError as error:
+            self._gpu, self.device = None, "cpu"
+            log.warning(
+                "An index has moved to the CPU, because the GPU failed or is full (%s). "
+                "To move it back, free memory on the card and restart.",
+                str(error),
+            )
 
 
 def row_selector(keep: Bools) -> Any:

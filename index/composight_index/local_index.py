@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -156,6 +157,7 @@ class LocalIndexes:
     def __init__(self, folder: Path, device: Literal["cpu", "cuda"]) -> None:
         self._folder = folder
         self._device = device
+        self._exact: WeakSet[ExactIndex] = WeakSet()
 
     def load(self, model: Model) -> ImageIndex | None:
         path = self._folder / f"{model.id}.npz"
@@ -167,7 +169,7 @@ class LocalIndexes:
                     return None
                 vectors: ExactIndex | CompressedIndex
                 if "vectors" in arrays:
-                    vectors = ExactIndex(model, self._device)
+                    vectors = self._new_exact(model)
                     vectors.add(arrays["keys"], arrays["vectors"])
                 elif self._device == "cpu":
                     vectors = CompressedIndex.restore(path.with_suffix(".rows"), model, arrays)
@@ -185,8 +187,10 @@ class LocalIndexes:
         with disk_errors(self._folder):
             path.unlink(missing_ok=True)
             path.with_suffix(".rows").unlink(missing_ok=True)
+        if size >= COMPRESS_FROM and any(index.device == "cpu" for index in self._exact):
+            self._device = "cpu"  # Built for a full card again, it would be worn again at once.
         if size < COMPRESS_FROM or self._device == "cuda":
-            return LocalIndex(path, model, ExactIndex(model, self._device))
+            return LocalIndex(path, model, self._new_exact(model))
         vectors = CompressedIndex.fit(path.with_suffix(".rows"), model, sample(), size)
         return LocalIndex(path, model, vectors)
 
@@ -199,6 +203,11 @@ class LocalIndexes:
 
     def close(self) -> None:
         pass
+
+    def _new_exact(self, model: Model) -> ExactIndex:
+        index = ExactIndex(model, self._device)
+        self._exact.add(index)
+        return index
 
 
 def _abandoned(path: Path) -> bool:

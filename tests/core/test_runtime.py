@@ -1,11 +1,12 @@
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from composight import runtime
-from composight.errors import ConfigError, DeviceError, ModelError
+from composight.errors import ConfigError, DeviceError, ModelError, UnavailableError
 from composight.runtime import cpu_count, open_session
 from composight_training.backbones.graph import Graph
 
@@ -56,6 +57,17 @@ def test_a_cuda_failure_is_told_without_the_source_lines_around_it(doubling, mon
     monkeypatch.setattr(runtime, "_preload_cuda", fail)
     with pytest.raises(DeviceError, match=rf"GPU \({cause}\)\. Check the driver"):
         open_session(doubling, "cuda")
+
+
+def test_a_full_card_is_an_outage_and_other_faults_are_not(doubling, monkeypatch):
+    session = open_session(doubling)
+    session.device = "cuda"
+    faults = [RuntimeError("Failed to allocate memory for requested buffer"), ValueError("shape")]
+    monkeypatch.setattr(session._session, "run", Mock(side_effect=faults))
+    with pytest.raises(UnavailableError, match="GPU is out of memory"):
+        session.run()
+    with pytest.raises(ValueError, match="shape"):
+        session.run()
 
 
 def test_a_missing_or_damaged_graph_is_named(doubling):

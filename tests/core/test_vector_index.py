@@ -1,16 +1,21 @@
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import faiss
 import numpy as np
 import pytest
 
+from composight import gpu_index
 from composight.errors import DeviceError, MissingExtraError
 from composight.vector_index import FlatIndex
 from tests import gpu_stand_in
+from tests.index.galleries import count_calls
 
 
 @pytest.fixture(params=["cpu", "stand-in", pytest.param("gpu", marks=pytest.mark.gpu)])
 def device(request, monkeypatch):
+    monkeypatch.setattr(gpu_index, "BLOCK_BYTES", 2200 * 12 * 4)
     if request.param == "stand-in":
         gpu_stand_in.install(monkeypatch)
     elif request.param == "gpu":
@@ -60,11 +65,71 @@ def test_threads_may_search_while_others_add(device):
     assert len(index) == len(vectors) + 100
 
 
-def test_cuda_is_refused_without_a_gpu_and_auto_takes_the_cpu(monkeypatch):
-    monkeypatch.setattr("faiss.get_num_gpus", lambda: 0)
+@pytest.mark.parametrize(("driver", "cause"), [("absent", "none"), ("mismatched", "error 803")])
+def test_cuda_is_refused_without_a_gpu_and_auto_takes_the_cpu(monkeypatch, driver, cause):
+    gpu_stand_in.install(monkeypatch, driver=driver)
     assert FlatIndex(3, "auto").device == "cpu"
-    with pytest.raises(DeviceError, match="sees no CUDA GPU"):
+    with pytest.raises(DeviceError, match=f"sees no CUDA GPU.*{cause}"):
         FlatIndex(3, "cuda")
+
+
+def test_the_gpu_is_tried_once_and_only_by_a_gpu_build_that_may_use_it(monkeypatch):
+    gpu_stand_in.install(monkeypatch, driver="sound")
+    children = count_calls(monkeypatch, subprocess, "run")
+    assert FlatIndex(3, "cpu").device == "cpu"
+    with monkeypatch.context() as cpu_build:
+        cpu_build.delattr(faiss, "GpuIndexFlatIP")
+        assert FlatIndex(3, "auto").device == "cpu"
+        with pytest.raises(DeviceError, match=r"composight\[gpu\]"):
+            FlatIndex(3, "cuda")
+    assert not children
+    assert [FlatIndex(3, device).device for device in ("auto", "cuda")] == ["cuda", "cuda"]
+    assert len(children) == 1
+
+
+def test_a_card_without_room_for_scratch_is_refused_until_it_has_a_little(monkeypatch):
+    card = gpu_stand_in.install(monkeypatch, memory=1 << 20)
+    assert FlatIndex(3, "auto").device == "cpu"
+    with pytest.raises(DeviceError, match="out of memory"):
+        FlatIndex(3, "cuda")
+    card.memory = 100 << 20
+    assert filled("cuda")[0].device == "cuda"
+
+
+def test_an_add_copies_one_block_at_most_so_the_card_can_be_filled(monkeypatch):
+    monkeypatch.setattr(gpu_index, "BLOCK_BYTES", block := 100 * 12 * 4)
+    card = gpu_stand_in.install(monkeypatch, gpu_index.SCRATCH_BYTES + 52 * block)
+    index, vectors = filled("cuda", 5050)
+    card.copied = 0
+    index.add(np.array([1]), 9 * vectors[:1])
+    assert 0 < card.copied <= block
+    assert index.search(vectors[0], 1)[0].tolist() == [1]
+    assert index.device == "cuda"
+
+
+@pytest.mark.parametrize("during", ["add", "search"])
+def test_a_full_card_is_given_up_for_the_cpu(monkeypatch, caplog, during):
+    card = gpu_stand_in.install(monkeypatch)
+    (index, vectors), (reference, _) = filled("cuda"), filled("cpu")
+    card.memory = card.used
+    if during == "add":
+        for each in (index, reference):
+            each.add(np.array([1]), 9 * vectors[:1])
+
+    assert np.array_equal(index.search(vectors[0], 20), reference.search(vectors[0], 20))
+    assert (index.device, card.used, card.misuses) == ("cpu", gpu_index.SCRATCH_BYTES, [])
+    assert "out of memory" in caplog.text
+
+
+def test_indexes_are_freed_under_the_lock_even_in_the_midst_of_a_search(monkeypatch):
+    card = gpu_stand_in.install(monkeypatch)
+    index, vectors = filled("cuda")
+    used, others, take = card.used, [filled("cuda"), filled("cuda")], card.take
+    others.pop()
+    assert card.used == used + vectors.nbytes
+    monkeypatch.setattr(card, "take", lambda size: (others.clear(), take(size)))
+    index.search(vectors[0], 5)
+    assert (card.used, card.misuses) == (used, [])
 
 
 def test_missing_faiss_names_the_extra(monkeypatch):
