@@ -167,7 +167,14 @@ class Postgres:
         defaults = {"connect_timeout": "3", "tcp_user_timeout": "10000", "client_encoding": "utf8"}
         url = url.set(drivername="postgresql+psycopg", query={**defaults, **url.query})
         try:
-            self.engine = create_engine(url, pool_pre_ping=True, pool_size=8, max_overflow=24)
+            self.engine = create_engine(
+                url,
+                pool_pre_ping=True,
+                pool_size=8,
+                max_overflow=24,
+                # Under a stricter default of the server's, a lock would keep its snapshot.
+                isolation_level="READ COMMITTED",
+            )
         except ImportError as error:
             raise MissingExtraError("PostgreSQL needs composight[scale].") from error
 
@@ -193,6 +200,9 @@ class Postgres:
                 if getattr(error.orig, "sqlstate", None) == "55P03":
                     raise TimeoutError(name) from error
                 raise
+            # The last query's snapshot holds vacuum back until another statement comes. This one
+            # takes none, and keeps the server from ending the lock as an idle transaction.
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
             yield
 
     def explain(self, error: DBAPIError) -> ComposightError | None:

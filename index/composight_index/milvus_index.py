@@ -1,7 +1,7 @@
 """The image index as a Milvus collection that all replicas share.
 
 Milvus Lite does not enforce Milvus's limits, so they are kept here: 16,384 results, 64 MB a
-call and 4,096 members of an array. Reads are strongly consistent, so a write is seen at once.
+call and 4,096 members of an array. Each use begins with a strong read, so it sees every write.
 """
 
 import hashlib
@@ -31,7 +31,11 @@ _LOAD_TIMEOUT = 600.0
 # No image has this key. Its row holds the mark, which is thus lost whenever the data is.
 _MARK_KEY = 0
 _MOST_FETCHED = MAX_RESULTS // 2
-_SIGNS_OF_LOSS = ("not found", "can't find", "does not exist", "not loaded", "released")
+# The collection is not found, or not loaded. Passing faults, such as 106, can read the same.
+_CODES_OF_LOSS = (100, 101)
+# Only after a strong read, which has made the query nodes apply every earlier write. Another
+# strong read would wait for Milvus's next time tick, and see nothing that matters.
+_CAUGHT_UP = "Bounded"
 _GRPC = {
     # After a long outage, gRPC would otherwise wait up to two minutes to try again.
     "grpc.max_reconnect_backoff_ms": 1000,
@@ -137,17 +141,17 @@ class MilvusIndex:
         try:
             return self._engine.call(method, self.name, **options)
         except UnavailableError as error:
-            if any(sign in str(error) for sign in _SIGNS_OF_LOSS):
+            if getattr(error.__cause__, "code", None) in _CODES_OF_LOSS:
                 raise IndexLostError(f"Milvus has lost the collection {self.name}.") from error
             raise
 
-    def _query(self, filter: str, fields: list[str], **options: Any) -> Any:
+    def _query(self, filter: str, fields: list[str], level: str, **options: Any) -> Any:
         return self._call(
-            "query", filter=filter, output_fields=fields, consistency_level="Strong", **options
+            "query", filter=filter, output_fields=fields, consistency_level=level, **options
         )
 
     def mark(self) -> Mark:
-        rows = self._query(f"key == {_MARK_KEY}", ["terms"], timeout=_MARK_TIMEOUT)
+        rows = self._query(f"key == {_MARK_KEY}", ["terms"], "Strong", timeout=_MARK_TIMEOUT)
         return Mark(*rows[0]["terms"]) if rows else Mark()
 
     def updating(self, timeout: float) -> AbstractContextManager[None]:
@@ -176,6 +180,7 @@ class MilvusIndex:
         # The lists follow the known words, so free words, an example image or a deep page reach
         # into more of them. What passes a filter may be in any, as may what a short answer lacks.
         wide = k > _SHALLOW or vector[self._model.layout.embedding].any()
+        level = "Strong"
         for probes in (_LISTS,) if clauses else (_LISTS // (2 if wide else 4), _LISTS):
             [hits] = self._call(
                 "search",
@@ -184,10 +189,11 @@ class MilvusIndex:
                 filter=_expression(clauses),
                 limit=min(k, MAX_RESULTS),
                 search_params={"metric_type": "IP", "params": {"nprobe": probes}},
-                consistency_level="Strong",
+                consistency_level=level,
             )
             if len(hits) == k:
                 break
+            level = _CAUGHT_UP
         keys = np.array([hit["key"] for hit in hits], dtype=np.int64)
         scores = np.array([hit["distance"] for hit in hits], dtype=np.float32)
         order = np.lexsort((keys, -scores))
@@ -197,16 +203,16 @@ class MilvusIndex:
         words, filter = word_count(self._model), _expression(clauses)
         if keys is not None:
             filter += f" and key in {[_MARK_KEY, *keys.tolist()]}"
-        total = self._total(filter)
+        total = self._total(filter, "Strong")
         if total > _MOST_FETCHED:  # Milvus has no grouped count.
-            each = (self._total(f"{filter} and array_contains(terms, {i})") for i in range(words))
-            return total, np.fromiter(each, np.int64)
-        rows = self._query(filter, ["terms"], limit=_MOST_FETCHED)
+            filters = (f"{filter} and array_contains(terms, {i})" for i in range(words))
+            return total, np.fromiter((self._total(each, _CAUGHT_UP) for each in filters), np.int64)
+        rows = self._query(filter, ["terms"], _CAUGHT_UP, limit=_MOST_FETCHED)
         terms = np.array([term for row in rows for term in row["terms"] if term >= 0], np.int64)
         return len(rows), np.bincount(terms, minlength=words)
 
-    def _total(self, filter: str) -> int:
-        return int(self._query(filter, ["count(*)"])[0]["count(*)"])
+    def _total(self, filter: str, level: str) -> int:
+        return int(self._query(filter, ["count(*)"], level)[0]["count(*)"])
 
     def worn(self) -> bool:
         return False

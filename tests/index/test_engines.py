@@ -1,22 +1,28 @@
 """What only engines bring: replicas, outages and Milvus's limits."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from pymilvus import MilvusClient
+from pymilvus import MilvusClient, MilvusException
+from sqlalchemy import event
 
 from composight.errors import ConfigError, UnavailableError
-from composight_index import Engines, Gallery, schema
+from composight_index import Engines, Gallery, local_index, milvus_index, schema
 from composight_index.milvus_index import MAX_RESULTS, MilvusIndex
 from composight_index.store import Store
+from tests import gpu_stand_in
 from tests.index.galleries import (
     brute_force,
+    count_calls,
     everything,
     fill,
     only,
     picture,
+    settle,
     some_query,
 )
 from tests.servers import wait_until
@@ -113,11 +119,83 @@ def test_a_shared_folder_that_is_unmounted_is_an_outage_and_not_a_loss(gallery, 
     assert gallery.file("0.png").data == picture(0)
 
 
+@only("postgres")
+@pytest.mark.parametrize(
+    "default",
+    [
+        "work_mem%3D4MB",
+        "default_transaction_isolation%3Dserializable",
+        "idle_in_transaction_session_timeout%3D60000",
+    ],
+)
+def test_a_held_lock_keeps_no_snapshot_and_has_no_idle_limit(engines, tmp_path, default):
+    url = f"{engines.database_url}%20-c{default}"
+    holders = "pg_stat_activity JOIN pg_locks USING (pid) WHERE locktype = 'advisory'"
+    with (
+        Store(tmp_path, Engines(url)) as store,
+        psycopg.connect(engines.database_url, autocommit=True) as watcher,
+    ):
+        taken = []
+        event.listen(store.database._dialect.engine, "checkout", lambda c, *_: taken.append(c))
+        for _ in range(7):  # The driver prepares a statement that it has run five times.
+            with store.database.exclusive("build", 1):
+                held = watcher.execute(f"SELECT backend_xmin FROM {holders}").fetchall()
+                assert held == [(None,)]
+                limit = taken[-1].execute("SHOW idle_in_transaction_session_timeout")
+                assert limit.fetchone() == ("0",)
+
+
+@only("embedded")
+def test_a_gallery_that_outgrows_the_card_is_compressed_once(open_gallery, monkeypatch):
+    monkeypatch.setattr(local_index, "COMPRESS_FROM", 4)
+    card = gpu_stand_in.install(monkeypatch)
+    gallery = open_gallery()
+    fill(gallery, 6)
+    assert (gallery.index_kind, gallery.index_device) == ("flat", "cuda")
+    card.memory = card.used
+    pictures = {f"{i}.png": picture(i) for i in range(7)}
+    gallery.put("6.png", picture(6))
+    settle(gallery)
+    assert (gallery.index_kind, gallery.index_device) == ("compressed", "cpu")
+    assert everything(gallery) == brute_force(gallery, pictures)
+
+
 @only("scaled")
-def test_a_lost_collection_is_rebuilt(gallery, milvus):
+def test_a_passing_fault_of_milvus_is_not_taken_for_a_loss(gallery, monkeypatch):
+    fill(gallery, 2)
+    rebuilds = count_calls(monkeypatch, milvus_index.MilvusIndexes, "create")
+    for code, message in [(106, "node not found: collection on recovering"), (500, "not found")]:
+        monkeypatch.setattr(
+            MilvusClient, "search", Mock(side_effect=MilvusException(code, message))
+        )
+        with pytest.raises(UnavailableError, match="not available"):
+            everything(gallery)
+    assert not rebuilds
+
+
+@only("scaled")
+@pytest.mark.parametrize("most_fetched", [1, 100])
+def test_facets_wait_for_one_strong_read(gallery, monkeypatch, most_fetched):
+    fill(gallery, 3)
+    monkeypatch.setattr(milvus_index, "_MOST_FETCHED", most_fetched)
+    levels, query = [], MilvusClient.query
+
+    def recorded(*arguments, **options):
+        if "key >" in options["filter"]:
+            levels.append(options["consistency_level"])
+        return query(*arguments, **options)
+
+    monkeypatch.setattr(MilvusClient, "query", recorded)
+    assert sum(gallery.facets().objects.values()) == 3
+    assert (levels[0], set(levels[1:])) == ("Strong", {"Bounded"})
+
+
+@only("scaled")
+@pytest.mark.parametrize("loss", ["drop_collection", "release_collection"])
+def test_a_lost_collection_is_rebuilt(gallery, milvus, loss):
     pictures, client = fill(gallery), MilvusClient(milvus.uri)
     for name in client.list_collections():
-        client.drop_collection(name)
+        getattr(client, loss)(name)
     client.close()
     assert everything(gallery) == brute_force(gallery, pictures)
 
