@@ -24,7 +24,8 @@ from composight.errors import (
     StorageError,
 )
 from composight.runtime import has_cuda_provider, open_session
-from composight_training.backbones import Backbone, encode_words
+from composight_training.backbones import DEFAULT_BACKBONE, Backbone, encode_words
+from composight_training.backbones.checkpoint import find_checkpoint
 from composight_training.backbones.torch_session import TorchSession
 from tests.tiny_backbones import tiny_siglip, tiny_timm
 
@@ -145,6 +146,28 @@ def test_cuda_agrees_with_the_cpu(backbone, tmp_path):
 def test_cuda_is_refused_where_there_is_none(siglip_folder, tmp_path):
     with pytest.raises(DeviceError):
         Backbone.prepare(siglip_folder, device="cuda").features(photos(tmp_path, 1, seed=5))
+
+
+@pytest.mark.skipif(has_cuda_provider(), reason="needs the cpu extra")
+def test_with_cuda_in_pytorch_alone_int8_features_come_from_the_cpu(siglip, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    encoder, pixels = pixels_of(siglip, paths := photos(tmp_path, 2, seed=11))
+    assert siglip.recipe.precision == "int8"
+    assert np.array_equal(Backbone(siglip.folder, "cuda").features(paths), encoder.encode(pixels))
+
+
+def test_the_default_backbone_is_one_commit_and_is_found_offline(
+    siglip_folder, tmp_path, monkeypatch
+):
+    repository = tmp_path / f"models--{DEFAULT_BACKBONE.replace('/', '--')}"
+    pinned = repository / "snapshots" / "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+    for snapshot in (pinned, pinned.with_name("f" * 40)):
+        shutil.copytree(siglip_folder, snapshot)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text("f" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert find_checkpoint(DEFAULT_BACKBONE).folder == pinned
 
 
 def test_texts_match_transformers_on_padded_lower_case(siglip, siglip_folder):

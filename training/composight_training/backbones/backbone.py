@@ -101,12 +101,14 @@ class Backbone:
 
     @cached_property
     def _image_encoder(self) -> ImageEncoder:
-        if self._device != "cpu" and self.recipe.precision != "int8" and _only_torch_has_cuda():
+        if self._device == "cpu" or not _only_torch_has_cuda():
+            return ImageEncoder.load(self.folder, self._device)
+        if self.recipe.precision != "int8":
             from composight_training.backbones.torch_session import TorchSession
 
             with suppress(ModelError):  # An inherited backbone's source files may be gone.
                 return ImageEncoder(self.recipe, TorchSession(self.recipe, "cuda"))
-        return ImageEncoder.load(self.folder, self._device)
+        return ImageEncoder.load(self.folder, "cpu")  # The GPU still serves the training itself.
 
 
 def _only_torch_has_cuda() -> bool:

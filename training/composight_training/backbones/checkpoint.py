@@ -11,6 +11,11 @@ from composight.errors import ModelError
 
 WEIGHTS_FILE = "model.safetensors"  # Never a pickle, which could run code.
 _SIGLIP_FILES = ("preprocessor_config.json", "tokenizer.json")
+# The models that we choose, so that a push to the hub cannot change anyone's features.
+_COMMITS = {
+    "google/siglip2-base-patch16-224": "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ def fetch(name: str, file: str) -> Path:
 
     repository = _repository(name)
     try:
-        return Path(hf_hub_download(repository, file))
+        return Path(hf_hub_download(repository, file, revision=_COMMITS.get(repository)))
     except Exception as error:  # Network, disk and naming errors share no base class.
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(
