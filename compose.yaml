@@ -107,6 +107,10 @@ services:
       COMMON_STORAGETYPE: local
       ETCD_USE_EMBED: "true"
       ETCD_DATA_DIR: /var/lib/milvus/etcd
+      ETCD_CONFIG_PATH: /milvus/configs/embedded-etcd.yaml
+    configs:
+      - source: etcd
+        target: /milvus/configs/embedded-etcd.yaml
     # As Milvus's own start script does.
     security_opt: ["seccomp:unconfined"]
     volumes:
@@ -116,6 +120,15 @@ services:
       interval: 10s
       start_period: 2m
     restart: unless-stopped
+
+configs:
+  # Milvus's embedded etcd reads these from a file only. Without compaction it keeps every revision,
+  # and refuses writes once it reaches its quota.
+  etcd:
+    content: |
+      auto-compaction-mode: revision
+      auto-compaction-retention: "1000"
+      quota-backend-bytes: 4294967296
 
 volumes:
   data:
