@@ -8,13 +8,20 @@ BENCH_PHOTOS ?= ../shared/data/fruit
 BENCH_WORK ?= build/bench
 PEER ?= $(BENCH_WORK)/peer
 
+COMMA := ,
 BIN := .venv/bin
 EXTRAS := $(RUNTIME),heic,train
 # Later releases are for CUDA 13, and their cuDNN overwrites that of the gpu extra.
 TORCH := $(if $(filter gpu,$(RUNTIME)),'torch<2.11')
+# Milvus Lite brings faiss-cpu, which would overwrite faiss-gpu.
+DEV_EXTRAS := $(EXTRAS),scale,dev$(if $(filter cpu,$(RUNTIME)),$(COMMA)milvus-lite)
 NODE_MODULES := clients/typescript/node_modules
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: run test lint format openapi clients bench
+# The tests start hundreds of processes, and each would compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test check lint format openapi clients bench
 
 # The folder goes through the environment, so that the shell never reads its name as a command.
 run: export PHOTOS := $(value PHOTOS)
@@ -23,7 +30,11 @@ run: .venv/.run
 
 # Without npm the TypeScript client's tests are skipped, or fail in CI.
 test: lint $(if $(shell command -v npm),$(NODE_MODULES))
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
+
+# For work in hand: no servers, browser or training.
+check: lint
+	$(PYTEST) --quick
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -62,5 +73,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --no-compile -e '.[$(EXTRAS),scale,dev]' $(TORCH)
+	$(BIN)/pip install --no-compile -e '.[$(DEV_EXTRAS)]' $(TORCH)
 	touch $@ .venv/.run

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import uuid
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import psycopg
@@ -64,6 +65,7 @@ class Postgres(Process):
 
 class Milvus(Process):
     def __init__(self):
+        find_spec("milvus_lite") or missing("Milvus Lite is not installed")
         super().__init__()
         self.uri = f"http://127.0.0.1:{self.port}"
         self.data = Path(self._folder.name) / "data"

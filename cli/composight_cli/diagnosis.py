@@ -191,6 +191,8 @@ class _Doctor:
             cpu, gpu = (index.search(vectors[0], k, keep)[1] for index in pair)
             if cpu.shape != gpu.shape or not np.allclose(cpu, gpu, atol=1e-3):
                 return "FAIL", f"Its best {k} differ from the CPU's."
+        if pair[1].device != "cuda":
+            return "FAIL", "The GPU ran out of memory."
         return "ok", "agrees with the CPU, also with a filter and a large k"
 
     def check_redis(self) -> Outcome:

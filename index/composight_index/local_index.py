@@ -1,6 +1,7 @@
 """The image index inside the process: exact FAISS for small galleries, compressed for large."""
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -20,7 +21,7 @@ from composight_index.column import Column
 from composight_index.compressed_index import CompressedIndex
 from composight_index.database import Mark
 from composight_index.exact_index import ExactIndex
-from composight_index.files import disk_errors, replacing
+from composight_index.files import PARTIAL_FILES, disk_errors, replacing
 from composight_index.image_index import Entries, ImageIndex, IndexKind, holding
 from composight_index.terms import Clauses, word_count
 
@@ -29,6 +30,7 @@ COMPRESS_FROM = 20_000
 _VERSION = 2
 _FEW_WRITES = 2000
 _ABANDONED_AFTER = 3600
+_INDEX_FILE = re.compile(r"[0-9a-f]{12}\.(npz|rows)")
 
 log = logging.getLogger(__name__)
 
@@ -197,8 +199,9 @@ class LocalIndexes:
     def keep_only(self, model_ids: Collection[str]) -> None:
         with disk_errors(self._folder):
             for path in self._folder.glob("*"):
-                stale = path.suffix in (".npz", ".rows") and path.stem not in model_ids
-                if stale or (path.suffix == ".partial" and _abandoned(path)):
+                # The data folder may be one that the user keeps other files in.
+                stale = _INDEX_FILE.fullmatch(path.name) and path.stem not in model_ids
+                if stale or (path.match(PARTIAL_FILES) and _abandoned(path)):
                     path.unlink(missing_ok=True)
 
     def close(self) -> None:

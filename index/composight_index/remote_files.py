@@ -2,8 +2,6 @@
 
 import io
 import json
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from composight.errors import ComposightError, ConfigError, MissingExtraError, UnavailableError
-from composight.folders import staged_folder
+from composight.folders import scratch_folder, staged_folder
 from composight.images import MAX_BYTES
 from composight_index.files import Files, LocalFiles, disk_errors, folder_files
 from composight_index.s3_upload import upload
@@ -107,9 +105,8 @@ class RemoteFiles:
         with disk_errors(self._cache), self._downloading():
             if folder.is_dir():
                 # Moved first: half a folder under this name would pass for a whole one.
-                aside = tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent)
-                folder.rename(Path(aside) / "old")
-                shutil.rmtree(aside)
+                with scratch_folder(folder) as scratch:
+                    folder.rename(scratch / "forgotten")
 
     def fetch(self, name: str) -> Path | None:
         folder = self._cache / name

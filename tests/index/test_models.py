@@ -150,3 +150,17 @@ def test_pruning_leaves_the_active_model_and_the_way_back(
         gallery.remove_model(first)
     assert gallery.switch_back().id == second
     assert gallery.switch(tiny_model).id == first
+
+
+@only("embedded")
+def test_old_indexes_go_but_not_a_users_files_beside_them(
+    open_gallery, retrained_model, other_backbone_model, tmp_path
+):
+    with open_gallery() as gallery:
+        fill(gallery, 2)
+    [old] = (tmp_path / "data/indexes").iterdir()
+    mine = shutil.copy(old, old.with_name("experiment.npz"))
+    gallery = open_gallery()
+    gallery.switch(retrained_model)
+    gallery.switch(other_backbone_model)
+    assert (old.exists(), mine.exists()) == (False, True)

@@ -16,13 +16,15 @@ from composight import images
 from composight.arrays import Floats, Pixels
 from composight.encoder import ImageEncoder, TextEncoder
 from composight.errors import ImageError, ModelError
+from composight.integrity import verify_backbone
+from composight.manifest import BACKBONE
 from composight.recipe import read_recipe
 from composight.runtime import Device, cpu_count, has_cuda_provider
 from composight_training.backbones.exports import (
     DEFAULT_BACKBONE,
     OnProgress,
+    copy_backbone,
     exported_folder,
-    link_files,
 )
 from composight_training.backbones.vector_cache import VectorCache
 
@@ -54,11 +56,12 @@ class Backbone:
 
     @classmethod
     def from_model(cls, model_folder: str | os.PathLike[str], device: Device = "auto") -> Self:
-        return cls(Path(model_folder) / "backbone", device)
+        verify_backbone(Path(model_folder) / BACKBONE)
+        return cls(Path(model_folder) / BACKBONE, device)
 
     def install(self, destination: str | os.PathLike[str]) -> None:
         """Make `destination` a backbone folder."""
-        link_files(self.folder, Path(destination))
+        copy_backbone(self.folder, Path(destination))
 
     def features(self, paths: Sequence[ImagePath], on_progress: OnProgress | None = None) -> Floats:
         """[N, F], exactly as the server makes them. An unusable image raises, with its path."""

@@ -64,7 +64,7 @@ def exported_folder(name: str, profile: str, size: int | None, on_progress: OnPr
     return _cached_folder(f"{identity} {profile} {size} {PROFILES_VERSION}", export)
 
 
-def link_files(source: Path, destination: Path) -> None:
+def copy_backbone(source: Path, destination: Path) -> None:
     """Give `destination` the files of a backbone folder, with their checksums.
 
     They are copies, except inside the cache: whoever writes to a linked file changes all its names.
@@ -108,7 +108,7 @@ def _export(checkpoint: Checkpoint, profile: Profile, size: int | None, folder: 
         siglip = Siglip(checkpoint)
         recipe = siglip.recipe(profile.precision, size or siglip.size(profile.patches))
         siglip.export_image_tower(recipe, folder)
-        link_files(_cached_folder(f"{checkpoint.digest} text", siglip.export_text_tower), folder)
+        copy_backbone(_cached_folder(f"{checkpoint.digest} text", siglip.export_text_tower), folder)
     else:
         from composight_training.backbones.timm_model import export_timm
 
