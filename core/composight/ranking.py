@@ -14,10 +14,11 @@ from composight.arrays import Floats
 from composight.composition import Composition, Origin
 from composight.errors import QueryError
 from composight.lexicon import Lexicon
+from composight.model import Model
 from composight.probability import sigmoid
 from composight.prompts import ANY_OBJECT, prompt
 from composight.query import Query
-from composight.vocabulary import Kind, normalise
+from composight.vocabulary import Kind, Vocabulary, normalise
 
 PartKind = Literal["attribute", "object", "words", "like"]
 
@@ -28,6 +29,8 @@ SUBJECT_SHIFT = 3.0
 # "This, but different": nats for each unit of cosine, and the weight of the words that stay.
 LIKE_WEIGHT = 5.0
 KEPT_WEIGHT = 0.5
+# Each is a run of the text tower. A query's other unknown words share one, however many they are.
+MAX_UNKNOWN_EXCLUSIONS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,9 +91,25 @@ def _similarity(cosines: Floats) -> Floats:
     return np.clip(cosines, 0, 1)
 
 
+def unknown_words(model: Model, vocabulary: Vocabulary, query: Query) -> tuple[str, ...]:
+    """The words that the text tower must read. Raises if they are more than one query may have."""
+    excluded = [
+        name
+        for name in _excluded(vocabulary, query)
+        if name not in vocabulary.attribute_ids and name not in vocabulary.object_ids
+    ]
+    if len(excluded) > MAX_UNKNOWN_EXCLUSIONS and model.manifest.recipe.text is not None:
+        raise QueryError(
+            f"The query excludes {len(excluded)} words that are not in the vocabulary; the limit "
+            f"is {MAX_UNKNOWN_EXCLUSIONS}. Exclude fewer, or add them to the vocabulary."
+        )
+    return (*filter(None, map(normalise, query.other_words)), *excluded)
+
+
 def plan_search(
     lexicon: Lexicon, query: Query, like: Floats | None, origin: Callable[[Composition], Origin]
 ) -> SearchPlan:
+    unknown_words(lexicon.model, lexicon.vocabulary, query)
     query = _resolve(lexicon, query)
     builder = _Builder(lexicon)
     composition = Composition(query.attributes, query.object) if query.object else None
@@ -127,13 +146,17 @@ def plan_search(
 def _resolve(lexicon: Lexicon, query: Query) -> Query:
     vocabulary = lexicon.vocabulary
     attributes = {vocabulary.resolve(word, "attribute") for word in query.attributes}
-    excluded = (normalise(word) for word in query.excluded)
     return Query(
         tuple(sorted(attributes, key=vocabulary.attribute_ids.__getitem__)),
         None if query.object is None else vocabulary.resolve(query.object, "object"),
-        tuple(dict.fromkeys(vocabulary.aliases.get(word, word) for word in excluded if word)),
+        _excluded(vocabulary, query),
         tuple(filter(None, map(normalise, query.other_words))),
     )
+
+
+def _excluded(vocabulary: Vocabulary, query: Query) -> tuple[str, ...]:
+    words = filter(None, map(normalise, query.excluded))
+    return tuple(dict.fromkeys(vocabulary.aliases.get(word, word) for word in words))
 
 
 class _Builder:

@@ -102,3 +102,10 @@ def test_a_query_needs_something_to_ask_for(recognizer):
         recognizer.plan(Query())
     with pytest.raises(UnknownWordError, match="nearest are: green"):
         recognizer.plan(Query(("gren",)))
+
+
+def test_a_query_may_exclude_only_so_many_unknown_words(recognizer):
+    unknown = tuple(f"word{number}" for number in range(13))
+    assert recognizer.plan(Query(("red",), excluded=(*unknown[:12], "Word0", "small", "bar")))
+    with pytest.raises(QueryError, match=r"excludes 13 words .* limit is 12"):
+        recognizer.plan(Query(("red",), excluded=unknown))
