@@ -516,7 +516,10 @@ paths:
       tags:
       - images
       summary: Add Images
-      description: Add many images, each under its file name. A bad one fails alone.
+      description: 'Add many images, each under its file name. A bad one fails alone.
+
+
+        Once any is stored the answer is 200, and a full disk or an outage fails only the rest.'
       operationId: add_images
       responses:
         '200':
@@ -2028,7 +2031,7 @@ components:
           - type: string
           - type: 'null'
           title: Source
-          description: The folder it was indexed from; null for an upload.
+          description: The folder it was indexed from; null for an upload, and for a read key.
         added:
           type: string
           format: date-time
@@ -2095,7 +2098,7 @@ components:
           - type: string
           - type: 'null'
           title: Source
-          description: The folder it was indexed from; null for an upload.
+          description: The folder it was indexed from; null for an upload, and for a read key.
         added:
           type: string
           format: date-time

@@ -7,6 +7,7 @@ import hashlib
 import hmac
 import ipaddress
 import math
+import re
 from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
@@ -14,6 +15,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from composight_service.problems import problem_response
+from composight_service.redaction import hiding, path_pattern
 from composight_service.settings import Access, Settings
 from composight_service.shared import SharedState
 
@@ -35,7 +37,8 @@ class Caller:
 
 
 def is_guarded(path: str) -> bool:
-    return path.startswith("/v1/") or path == "/metrics"
+    # Not `==`: a router that matches with a regular expression may let a final line break by.
+    return path.startswith(("/v1/", "/metrics"))
 
 
 class AccessControl:
@@ -45,6 +48,10 @@ class AccessControl:
         self._limit = settings.rate_limit
         self._origins = settings.cors_origins
         self._hosts = {name.lower() for name in (*settings.allowed_hosts, settings.host)}
+        self._public_origin = settings.public_origin
+        if settings.public_url and settings.public_url.host:
+            self._hosts.add(settings.public_url.host)
+        self._paths = path_pattern(settings)
         # Looking up digests rather than secrets leaves nothing to learn from timing.
         self._by_key: dict[str, Caller] = {}
         self._by_cookie: dict[str, Caller] = {}
@@ -54,13 +61,15 @@ class AccessControl:
             self._by_key[_digest(key)] = self._by_cookie[_digest(cookie)] = caller
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and is_guarded(scope["path"]):
-            request = HTTPConnection(scope)
-            try:
-                request.state.caller = await self._admit(request)
-            except HTTPException as refusal:
-                return await problem_response(refusal)(scope, receive, send)
-        return await self._app(scope, receive, send)
+        if scope["type"] != "http" or not is_guarded(scope["path"]):
+            return await self._app(scope, receive, send)
+        request = HTTPConnection(scope)
+        try:
+            request.state.caller = caller = await self._admit(request)
+        except HTTPException as refusal:
+            return await problem_response(refusal)(scope, receive, send)
+        with hiding(self._paths if caller.access == "read" else None):
+            return await self._app(scope, receive, send)
 
     async def _admit(self, request: HTTPConnection) -> Caller:
         caller = self._identify(request)
@@ -80,13 +89,18 @@ class AccessControl:
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             caller = self._by_key.get(_digest(key.strip()))
-        elif caller := self._by_cookie.get(_digest(request.cookies.get(COOKIE, ""))):
+        elif caller := self._caller_by_cookie(request):
             # A browser sends the cookie for pages on other ports of this host, too.
             self._check_origin(request)
         if caller is None:
             detail = "Send a valid API key in the header `Authorization: Bearer KEY`."
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
         return caller
+
+    def _caller_by_cookie(self, request: HTTPConnection) -> Caller | None:
+        """A browser also sends the cookies of servers further up the path, under the same name."""
+        cookies = re.findall(rf"(?:^|;)\s*{COOKIE}=(\w+)", request.headers.get("cookie", ""))
+        return next(filter(None, (self._by_cookie.get(_digest(each)) for each in cookies)), None)
 
     def _check_host(self, request: HTTPConnection) -> None:
         """A page can point its own name at this machine; it cannot do that with an address."""
@@ -100,7 +114,8 @@ class AccessControl:
             raise HTTPException(
                 403,
                 f"A server without keys does not answer to the name {name!r}. "
-                "Add it to COMPOSIGHT_ALLOWED_HOSTS, or set COMPOSIGHT_API_KEYS.",
+                "Add it to COMPOSIGHT_ALLOWED_HOSTS, or set COMPOSIGHT_API_KEYS; behind a proxy, "
+                "set COMPOSIGHT_PUBLIC_URL.",
             ) from None
 
     def _check_origin(self, request: HTTPConnection) -> None:
@@ -108,15 +123,18 @@ class AccessControl:
         origin, site = headers.get("origin"), headers.get("sec-fetch-site")
         if site is not None:
             foreign = site not in ("same-origin", "none")
-        else:
-            foreign = origin is not None and origin.partition("://")[2] != headers.get("host")
+        elif origin is None or origin == self._public_origin:
+            foreign = False
+        else:  # Over plain HTTP a browser sends no Sec-Fetch-Site.
+            foreign = origin.partition("://")[2] != headers.get("host")
         # A page's <img> sends no Origin, only a Referer.
         page = origin or "/".join(headers.get("referer", "").split("/")[:3])
         if foreign and page not in self._origins and "*" not in self._origins:
             raise HTTPException(
                 403,
                 "Pages from other origins may not use this server. "
-                "List those that may in COMPOSIGHT_CORS_ORIGINS.",
+                "List those that may in COMPOSIGHT_CORS_ORIGINS. If this is the server's own page "
+                "behind a proxy, set COMPOSIGHT_PUBLIC_URL to the page's address.",
             )
 
 

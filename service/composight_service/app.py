@@ -11,6 +11,8 @@ from composight_service.access import AccessControl
 from composight_service.admission import Admission
 from composight_service.observation import Observation
 from composight_service.openapi import describe_api
+from composight_service.pacing import Pacing
+from composight_service.prefix import RestorePrefix, StripPrefix
 from composight_service.problems import handle_errors
 from composight_service.routes import ROUTERS
 from composight_service.service import Service
@@ -37,8 +39,10 @@ def create_app(service: Service) -> FastAPI:
         app.include_router(router)
     handle_errors(app)
     # From the inside out.
+    app.add_middleware(RestorePrefix, settings.root_path)
     app.add_middleware(Admission, settings)
     app.add_middleware(AccessControl, settings, service.shared)
+    app.add_middleware(Pacing)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -48,4 +52,5 @@ def create_app(service: Service) -> FastAPI:
             expose_headers=["Retry-After", "X-Request-Id"],
         )
     app.add_middleware(Observation, service.metrics)
+    app.add_middleware(StripPrefix, settings.root_path)
     return app

@@ -1,16 +1,17 @@
 """The bounded queue for work on images, which decodes some while it encodes others."""
 
-import asyncio
 import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
 
 from composight.arrays import Floats, Pixels
 from composight.encoder import ImageEncoder
@@ -55,8 +56,8 @@ class InferenceQueue:
         ]
         # As many decode as are being encoded, and the spare ones pass any huge photo.
         threads = 2 * workers * self._batch_size + 2
-        self._with_gallery = ThreadPoolExecutor(threads, "gallery-image")
-        self._without_gallery = ThreadPoolExecutor(threads, "image")
+        self._with_gallery = CapacityLimiter(threads)
+        self._without_gallery = CapacityLimiter(threads)
         for worker in self._workers:
             worker.start()
         metrics.queued.set_function(lambda: self._taken)
@@ -90,7 +91,7 @@ class InferenceQueue:
             self._metrics.stage_seconds.labels("queue").observe(time.perf_counter() - submitted)
             return work()
 
-        return await asyncio.get_running_loop().run_in_executor(threads, timed)
+        return await run_sync(timed, limiter=threads)
 
     def encode(self, encoder: ImageEncoder, pixels: Pixels) -> Floats:
         """`encoder.encode`, in batches with the images of other requests."""
@@ -103,12 +104,11 @@ class InferenceQueue:
         rows = [job.result.result() for job in jobs]
         return np.array(rows, np.float32).reshape(len(jobs), encoder.recipe.width)
 
-    def close(self) -> None:
-        self._with_gallery.shutdown(cancel_futures=True)
-        self._without_gallery.shutdown(cancel_futures=True)
+    def close(self, seconds: float = 5) -> None:
+        deadline = time.monotonic() + seconds
         self._jobs.put(None)
         for worker in self._workers:
-            worker.join(timeout=5)
+            worker.join(max(deadline - time.monotonic(), 0))
 
     def _check_alive(self) -> None:
         if not self.alive:

@@ -42,6 +42,12 @@ class Metrics:
         self.queued = Gauge(
             "composight_queued_images", "Images waiting or in work", registry=registry
         )
+        self.queued_requests = Gauge(
+            "composight_queued_requests",
+            "Requests waiting or in work",
+            ("queue",),
+            registry=registry,
+        )
         self.job_images = Gauge(
             "composight_waiting_job_images", "Images of jobs that wait", registry=registry
         )

@@ -1,5 +1,6 @@
-"""The outermost middleware: a request id, a log line and metrics for each request."""
+"""A request id, a log line and metrics for each request."""
 
+import asyncio
 import re
 import secrets
 import time
@@ -31,7 +32,7 @@ class Observation:
         started = time.perf_counter()
         offered = Headers(scope=scope).get("x-request-id", "")
         request_id = offered if _REQUEST_ID.fullmatch(offered) else secrets.token_hex(8)
-        status = 0
+        path, status = scope["path"], 0
 
         async def send_with_id(message: Message) -> None:
             nonlocal status
@@ -46,24 +47,28 @@ class Observation:
             await self._app(scope, receive, send_with_id)
         except ClientDisconnect:
             status = _CLIENT_LEFT
+        except asyncio.CancelledError:  # By uvicorn, at the drain timeout.
+            if not status:
+                late = HTTPException(503, "The server stopped before it finished; try again.")
+                await problem_response(late)(scope, receive, send_with_id)
         except Exception:
             _log.exception("request failed")
             if not status:
                 fault = HTTPException(500, f"The server failed. See {request_id} in its log.")
                 await problem_response(fault)(scope, receive, send_with_id)
-        self._record(scope, status, time.perf_counter() - started)
+        self._record(scope, path, status, time.perf_counter() - started)
         return None
 
-    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+    def _record(self, scope: Scope, path: str, status: int, seconds: float) -> None:
         # The route's name, unlike the path, has few values, so the metrics stay bounded.
         operation = getattr(scope.get("route"), "name", "none")
         self._metrics.requests.labels(operation, status).inc()
         self._metrics.request_seconds.labels(operation).observe(seconds)
-        write = _log.debug if scope["path"] in _PROBES and status == 200 else _log.info
+        write = _log.debug if path in _PROBES and status == 200 else _log.info
         write(
             "request",
             method=scope["method"],
-            path=scope["path"],
+            path=path,
             status=status,
             ms=round(seconds * 1000, 1),
         )

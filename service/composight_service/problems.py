@@ -5,15 +5,19 @@ import re
 from collections.abc import Mapping
 from http import HTTPStatus
 
+import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from composight import errors
+from composight_service.redaction import WITHHELD, redact, redact_refusal
 
 MEDIA_TYPE = "application/problem+json"
 
+_log = structlog.get_logger()
+_REQUEST_FAULTS = (errors.InvalidInputError, errors.NotFoundError, errors.ImageError)
 _STATUSES: dict[type, int] = {
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
@@ -51,12 +55,14 @@ def describe(error: errors.ComposightError | HTTPException) -> Problem:
         type=f"urn:composight:{'-'.join(words).lower()}",
         title=" ".join(words).capitalize(),
         status=next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES),
-        detail=str(error),
+        detail=(redact_refusal if isinstance(error, _REQUEST_FAULTS) else redact)(str(error)),
     )
 
 
 def problem_response(error: errors.ComposightError | HTTPException) -> Response:
     problem = describe(error)
+    if problem.detail == WITHHELD:
+        _log.warning("cause withheld from a read key", cause=str(error))
     headers = {"Retry-After": "1"} if problem.status == 503 else {}
     own: Mapping[str, str] = getattr(error, "headers", None) or {}
     # Escaping to ASCII keeps a lone surrogate, quoted from the request, from failing the answer.

@@ -1,16 +1,26 @@
 """Runs the service on uvicorn."""
 
+import os
 import socket
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any
 
 import structlog
 import uvicorn
 
 from composight.errors import ConfigError
 from composight_service.app import create_app
+from composight_service.connections import BoundedConnection
 from composight_service.service import Service
 from composight_service.settings import Settings
+
+_log = structlog.get_logger()
+# After the drain timeout, for saving the index.
+_SECONDS_TO_CLOSE = 5
 
 
 @contextmanager
@@ -33,20 +43,65 @@ def bind(settings: Settings) -> Iterator[socket.socket]:
         yield listener
 
 
-def serve(service: Service, listener: socket.socket) -> None:
+class HttpServer(uvicorn.Server):
+    """`on_stop` is called as the port closes."""
+
+    def __init__(self, service: Service, on_stop: Callable[[], object] | None = None) -> None:
+        self._service = service
+        self._on_stop = on_stop
+        connection: Any = partial(BoundedConnection, patience=service.settings.upload_timeout)
+        config = uvicorn.Config(
+            create_app(service),
+            http=connection,
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            # Longer than that of common proxies and clients, so that they are the ones to close.
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=service.settings.drain_timeout,
+        )
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._service.begin_stopping()
+        if self._on_stop:
+            self._on_stop()
+        await super().shutdown(sockets)
+
+
+def serve(
+    service: Service, listener: socket.socket, on_stop: Callable[[], object] | None = None
+) -> None:
     """Answer until SIGTERM or SIGINT, then finish the requests in hand."""
-    config = uvicorn.Config(
-        create_app(service),
-        ws="none",
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        # Longer than that of common proxies and clients, so that they are the ones to close.
-        timeout_keep_alive=75,
-        timeout_graceful_shutdown=service.settings.drain_timeout,
-    )
-    listener.listen(config.backlog)
+    server = HttpServer(service, on_stop)
+    listener.listen(server.config.backlog)
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    structlog.get_logger().info("serving", url=url, model=service.gallery.recognizer.model.id)
-    uvicorn.Server(config).run([listener])
+    model = service.gallery.recognizer.model.id
+    _log.info("serving", url=url + service.settings.root_path, model=model)
+    server.run([listener])
+
+
+def serve_and_close(service: Service, listener: socket.socket) -> None:
+    """For a process that does nothing else: it is ended if work outlasts the drain timeout.
+
+    A thread cannot be stopped, and Python would wait for it. The gallery outlasts any exit.
+    """
+    last_resort = threading.Timer(service.settings.drain_timeout + _SECONDS_TO_CLOSE, _abandon_work)
+    last_resort.daemon = True
+    with service:
+        try:
+            serve(service, listener, last_resort.start)
+        except (KeyboardInterrupt, SystemExit) as stop:  # uvicorn repeats the signal at its end.
+            if getattr(stop, "code", 0):
+                raise
+    if not service.drain_seconds_left():
+        _abandon_work()
+
+
+def _abandon_work() -> None:
+    _log.warning("the drain timeout has passed; any work still in hand is abandoned")
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(0)

@@ -1,25 +1,29 @@
 """The running parts of one server, which its routes share."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, ParamSpec, Self, TypeVar, cast
 
 import structlog
-from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
 from composight.arrays import Floats, Pixels
 from composight.encoder import ImageEncoder
 from composight.errors import ConflictError, NotFoundError
 from composight.manifest import MANIFEST
-from composight.runtime import cpu_count
 from composight_index import Gallery, SyncReport
 from composight_service.inference import InferenceQueue
 from composight_service.metrics import Metrics
+from composight_service.queues import Queues, WorkQueue
 from composight_service.settings import Settings
 from composight_service.shared import SharedState
 from composight_service.tasks import Task
 from composight_service.training.trainer import Trainer
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _log = structlog.get_logger()
 
@@ -54,8 +58,8 @@ class Service:
             raise
         self.inference = InferenceQueue(settings, self.metrics, device)
         self.trainer = Trainer(self.gallery, settings)
-        # A first look decodes the photo, and a page of those must leave threads for searches.
-        self.thumbnail_threads = CapacityLimiter(2 * cpu_count() + 2)
+        self.queues = Queues(settings, self.metrics)
+        self._stop_by: float | None = None
         self._jobs: Task | None = None
         if settings.redis_url:
             _log.info("jobs are left to `composight worker` processes")
@@ -71,12 +75,23 @@ class Service:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.begin_stopping()
         self.trainer.cancel()
-        for task in filter(None, (self._jobs, self.indexing, self.switching)):
-            task.stopping.set()
-            task.wait(self.settings.drain_timeout)
-        self.inference.close()
+        for task in self._tasks():
+            task.wait(self.drain_seconds_left())
+        self.inference.close(self.drain_seconds_left())
         self.gallery.close()
+
+    def begin_stopping(self) -> None:
+        """Start the drain timeout, which requests and background work share."""
+        self._stop_by = self._stop_by or time.monotonic() + self.settings.drain_timeout
+        for task in self._tasks():
+            task.stopping.set()
+
+    def drain_seconds_left(self) -> float:
+        if self._stop_by is None:
+            return self.settings.drain_timeout
+        return max(self._stop_by - time.monotonic(), 0)
 
     def offered_models(self) -> dict[str, Path]:
         """The model folders that a client may name. No path is ever built from its text."""
@@ -98,6 +113,9 @@ class Service:
         self.switching = Task("switch", work)
         return self.switching
 
+    def _tasks(self) -> list[Task]:
+        return [task for task in (self._jobs, self.indexing, self.switching) if task]
+
     def _encode(self, encoder: ImageEncoder, pixels: Pixels) -> Floats:
         return self.inference.encode(encoder, pixels)
 
@@ -116,3 +134,19 @@ async def _service(request: Request) -> Service:
 
 Running = Annotated[Service, Depends(_service)]
 """The type of a route's parameter that receives the service."""
+
+
+def queued(
+    choose: Callable[[Queues], WorkQueue],
+) -> Callable[[Callable[P, T]], Callable[P, Awaitable[T]]]:
+    """Runs a blocking route that has a `service` in a queue, not in the threads that all share."""
+
+    def decorate(route: Callable[P, T]) -> Callable[P, Awaitable[T]]:
+        @wraps(route)
+        async def run(*arguments: P.args, **named: P.kwargs) -> T:
+            queue = choose(cast(Service, named["service"]).queues)
+            return await queue.run(partial(route, *arguments, **named))
+
+        return run
+
+    return decorate

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
 import structlog
+from anyio import CancelScope
 
 from composight_service.metrics import Metrics
 from composight_service.settings import Settings
@@ -75,12 +76,14 @@ class SharedState:
         from redis import RedisError
 
         try:
-            return await call(self._redis)
+            # A client that leaves must not stop the connection's return to its pool.
+            with CancelScope(shield=True):
+                return await call(self._redis)
         except (RedisError, OSError) as error:
             self._retry_at = time.monotonic() + _REST_AFTER_FAILURE
             self._metrics.redis_failures.inc()
             _log.warning("working without Redis", cause=str(error))
-            return None
+        return None
 
 
 async def _count_in(redis: "Redis", caller: str) -> list[int]:

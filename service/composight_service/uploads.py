@@ -14,9 +14,10 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from composight.errors import InvalidInputError
 from composight.images import MAX_BYTES
 from composight_index import MAX_METADATA_BYTES, Upload
-from composight_service.admission import MB, allow_body
+from composight_service.admission import allow_body
 from composight_service.schemas.images import Metadata
 from composight_service.service import Service
+from composight_service.transfers import MB
 
 MAX_BATCH_IMAGES = 256
 MAX_BATCH_BYTES = 200 * MB

@@ -4,10 +4,8 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
-import uvicorn
 
-from composight_service.app import create_app
-from composight_service.server import bind
+from composight_service.server import HttpServer, bind
 from composight_service.service import Service
 from composight_service.settings import Settings
 from composight_training.datasets import read_dataset
@@ -55,7 +53,7 @@ def client(server):
 def start(tiny_model, tmp_path, monkeypatch):
     """Starts uvicorn in a thread, which is far quicker than a process, and returns a client.
 
-    The client's `service` is the server's. Keyword arguments are settings.
+    The client has the `server` and its `service`. Keyword arguments are settings.
     """
     monkeypatch.setattr("os.environ", environment())
     with ExitStack() as stack:
@@ -66,14 +64,14 @@ def start(tiny_model, tmp_path, monkeypatch):
             listener = stack.enter_context(bind(settings))
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             service = stack.enter_context(Service(settings))
-            server = uvicorn.Server(uvicorn.Config(create_app(service), ws="none", log_config=None))
+            server = HttpServer(service)
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
             wait_until(lambda: server.started)
             client = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
-            client.service = service
+            client.service, client.server = service, server
             return client
 
         yield start

@@ -3,6 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
+from composight.errors import StorageFullError, UnavailableError
 from composight.images import MAX_BYTES
 from tests.service.answers import body, hit_ids, problem
 
@@ -101,3 +102,27 @@ def test_serve_reports_each_file_of_its_folder_that_it_skipped(start, photo, tmp
     assert status["gallery_size"] == 1
     assert (status["indexing"]["state"], status["indexing"]["done"]) == ("done", 2)
     assert [each["id"] for each in status["indexing"]["failures"]] == ["bad.png"]
+
+
+@pytest.mark.parametrize(("kind", "status"), [(StorageFullError, 507), (UnavailableError, 503)])
+def test_a_batch_that_an_engine_cuts_short_gives_each_images_true_result(
+    start, photo, monkeypatch, kind, status
+):
+    client = start()
+    gallery, add_many = client.service.gallery, client.service.gallery.add_many
+
+    def add_while_empty(uploads):
+        if gallery.count():
+            raise kind("No more.")
+        return add_many(uploads)
+
+    monkeypatch.setattr(gallery, "add_many", add_while_empty)
+    files = [("image", (f"{number:02}", photo)) for number in range(20)]
+    results = body(client.post("/v1/images", files=files))["results"]
+    assert [each["id"] for each in results] == [name for _, (name, _) in files]
+    added = [each["id"] for each in results if each["status"] == "added"]
+    assert added == [each["id"] for each in body(client.get("/v1/images"))["images"]]
+    assert {(each["status"], each["error"]["status"]) for each in results[len(added) :]} == {
+        ("failed", status)
+    }
+    assert problem(client.post("/v1/images", files=files), status) == "No more."

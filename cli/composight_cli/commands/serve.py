@@ -2,7 +2,6 @@
 
 import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +33,21 @@ def serve(
             help="Listen beyond this machine although COMPOSIGHT_API_KEYS is not set.",
         ),
     ] = False,
+    public_url: Annotated[
+        str | None,
+        typer.Option(
+            envvar="COMPOSIGHT_PUBLIC_URL",
+            help="The page's address behind a proxy, such as https://shop.example/photos.",
+        ),
+    ] = None,
+    root_path: Annotated[
+        str | None,
+        typer.Option(
+            envvar="COMPOSIGHT_ROOT_PATH",
+            show_default="that of --public-url",
+            help="The path that a proxy serves this under, such as /photos.",
+        ),
+    ] = None,
 ) -> None:
     """Serve the web page and the HTTP API."""
     from composight_cli.opening import builtin_model
@@ -50,6 +64,8 @@ def serve(
         port=port,
         device=device,
         allow_keyless=allow_keyless,
+        public_url=public_url,
+        root_path=root_path,
     )
     configure_logging(settings)
     # uvicorn raises the signal again once it has drained. This lets the gallery close after it.
@@ -57,5 +73,4 @@ def serve(
     with server.bind(settings) as listener:
         with progress() as on_progress:
             service = Service(settings, builtin_model, on_progress)
-        with service, suppress(KeyboardInterrupt):
-            server.serve(service, listener)
+        server.serve_and_close(service, listener)

@@ -211,7 +211,8 @@ class Operations:
     def add_images(
         self, images: Mapping[str, ImageSource], *, metadata: Mapping[str, Any] | None = None
     ) -> Call[models.AddResults]:
-        """Add many images, each under its file name. A bad one fails alone."""
+        """Add many images, each under its file name. A bad one fails alone.  Once any is stored
+        the answer is 200, and a full disk or an outage fails only the rest."""
         return Call(
             "POST",
             "/v1/images",

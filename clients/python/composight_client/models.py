@@ -130,7 +130,7 @@ class Image(BaseModel):
     """Of the file, in bytes."""
     sha256: str
     source: str | None
-    """The folder it was indexed from; null for an upload."""
+    """The folder it was indexed from; null for an upload, and for a read key."""
     added: AwareDatetime
 
 
@@ -443,7 +443,7 @@ class Hit(BaseModel):
     """Of the file, in bytes."""
     sha256: str
     source: str | None
-    """The folder it was indexed from; null for an upload."""
+    """The folder it was indexed from; null for an upload, and for a read key."""
     added: AwareDatetime
     score: float
     """The probability of a match; for `like` alone, the similarity. The list is sorted by it."""

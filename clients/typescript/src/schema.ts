@@ -133,6 +133,8 @@ export interface paths {
         /**
          * Add Images
          * @description Add many images, each under its file name. A bad one fails alone.
+         *
+         *     Once any is stored the answer is 200, and a full disk or an outage fails only the rest.
          */
         post: operations["add_images"];
         delete?: never;
@@ -911,7 +913,7 @@ export interface components {
             sha256: string;
             /**
              * Source
-             * @description The folder it was indexed from; null for an upload.
+             * @description The folder it was indexed from; null for an upload, and for a read key.
              */
             source: string | null;
             /**
@@ -954,7 +956,7 @@ export interface components {
             sha256: string;
             /**
              * Source
-             * @description The folder it was indexed from; null for an upload.
+             * @description The folder it was indexed from; null for an upload, and for a read key.
              */
             source: string | null;
             /**

@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from composight.errors import ComposightError, UnavailableError
 from composight_service.schemas.model import Health
-from composight_service.service import Running
+from composight_service.service import Running, queued
 
 router = APIRouter(tags=["health"])
 _log = structlog.get_logger()
@@ -22,6 +22,7 @@ async def check_health() -> Health:
 
 
 @router.get("/readyz")
+@queued(lambda queues: queues.readiness)
 def check_ready(service: Running) -> Health:
     """Fails while the inference worker, the database, the file store or the index is down."""
     causes = service.gallery.health()
@@ -34,6 +35,7 @@ def check_ready(service: Running) -> Health:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
+@queued(lambda queues: queues.metrics)
 def get_metrics(service: Running) -> PlainTextResponse:
     """Prometheus metrics."""
     with suppress(ComposightError):  # The other metrics are wanted most when the database is down.

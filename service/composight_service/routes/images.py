@@ -3,13 +3,13 @@
 from functools import partial
 from typing import Annotated, Any
 
-from anyio.to_thread import run_sync
 from fastapi import APIRouter, Query, Request, Response
 
+from composight.errors import ComposightError
 from composight_index import MAX_ID_BYTES, MAX_PAGE, PutResult, StoredFile, Upload
 from composight_service.image_ids import ImageId
 from composight_service.schemas.images import AddResult, AddResults, Image, ImagePage
-from composight_service.service import Running, Service
+from composight_service.service import Running, Service, queued
 from composight_service.uploads import IMAGE_TO_STORE, MANY_IMAGES, read_image, read_images
 
 router = APIRouter(tags=["images"])
@@ -44,17 +44,27 @@ async def put_image(request: Request, response: Response, service: Running, id: 
 
 @router.post("/v1/images", openapi_extra=MANY_IMAGES)
 async def add_images(request: Request, service: Running) -> AddResults:
-    """Add many images, each under its file name. A bad one fails alone."""
+    """Add many images, each under its file name. A bad one fails alone.
+
+    Once any is stored the answer is 200, and a full disk or an outage fails only the rest.
+    """
     uploads = await read_images(request, service)
     results: list[PutResult] = []
     with service.inference.places(min(len(uploads), _PART)):
         for start in range(0, len(uploads), _PART):
             part = uploads[start : start + _PART]
-            results += await service.inference.run(partial(_add, service, part))
+            try:
+                results += await service.inference.run(partial(_add, service, part))
+            except ComposightError as error:
+                if all(result.status == "failed" for result in results):
+                    raise
+                results += [PutResult(each.id, "failed", error=error) for each in uploads[start:]]
+                break
     return AddResults(results=[AddResult.of(result) for result in results])
 
 
 @router.get("/v1/images")
+@queued(lambda queues: queues.lists)
 def list_images(
     service: Running,
     limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100,
@@ -74,12 +84,14 @@ def get_image(service: Running, id: ImageId) -> Image:
 
 
 @router.delete("/v1/images/{id:image_id}", status_code=204)
+@queued(lambda queues: queues.writes)
 def delete_image(service: Running, id: ImageId) -> None:
     """Remove an image from the gallery. A file that it was indexed from is left alone."""
     service.gallery.delete(id)
 
 
 @router.get("/v1/files/{id:image_id}", response_class=Response, responses=_FILE_ANSWERS)
+@queued(lambda queues: queues.files)
 def get_file(request: Request, service: Running, id: ImageId) -> Response:
     """The image as it was stored."""
     return _send(request, service.gallery.file(id))
@@ -89,7 +101,7 @@ def get_file(request: Request, service: Running, id: ImageId) -> Response:
 async def get_thumbnail(request: Request, service: Running, id: ImageId) -> Response:
     """A small upright JPEG of the image."""
     with service.metrics.stage("thumbnail"):
-        file = await run_sync(service.gallery.thumbnail, id, limiter=service.thumbnail_threads)
+        file = await service.queues.thumbnails.run(partial(service.gallery.thumbnail, id))
     return _send(request, file)
 
 

@@ -1,8 +1,10 @@
 """Bulk ingest that does not keep the caller waiting for the model."""
 
-from fastapi import APIRouter, Request, Response
-from starlette.concurrency import run_in_threadpool
+from functools import partial
 
+from fastapi import APIRouter, Request, Response
+
+from composight_service.prefix import with_prefix
 from composight_service.schemas.jobs import Job
 from composight_service.service import Running
 from composight_service.uploads import MANY_IMAGES, read_images
@@ -14,9 +16,9 @@ router = APIRouter(tags=["jobs"])
 async def submit_job(request: Request, response: Response, service: Running) -> Job:
     """Accept many images, each under its file name, to be added later. The job is durable."""
     uploads = await read_images(request, service)
-    backlog = service.settings.job_backlog
-    job = await run_in_threadpool(service.gallery.jobs.submit, uploads, backlog=backlog)
-    response.headers["Location"] = f"/v1/jobs/{job.id}"
+    submit = partial(service.gallery.jobs.submit, uploads, backlog=service.settings.job_backlog)
+    job = await service.queues.jobs.run(submit)
+    response.headers["Location"] = with_prefix(f"/v1/jobs/{job.id}")
     return Job.of(job)
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
 from composight.errors import NotFoundError
+from composight_service.redaction import redact_backbone
 from composight_service.schemas import model as schemas
 from composight_service.service import Running, Service
 from composight_service.tasks import Task
@@ -31,7 +32,7 @@ def get_model(service: Running) -> schemas.ModelStatus:
     return schemas.ModelStatus(
         id=manifest.id,
         method=manifest.method,
-        backbone=manifest.recipe.backbone,
+        backbone=redact_backbone(manifest.recipe.backbone),
         image_size=manifest.recipe.size,
         precision=manifest.recipe.precision,
         fingerprint=manifest.fingerprint,

@@ -1,11 +1,12 @@
 """The web page's files. They hold no data, so they need no key."""
 
+import hashlib
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from starlette.responses import FileResponse
 
 from composight.errors import NotFoundError
+from composight_service.prefix import with_prefix
 
 router = APIRouter(include_in_schema=False)
 
@@ -35,17 +36,19 @@ _HEADERS = {
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-def get_page(request: Request) -> Response:
-    return get_page_file(request, "index.html")
+async def get_page(request: Request) -> Response:
+    return await get_page_file(request, "index.html")
 
 
+# The files are small, so they are read here, and the page never waits for a thread.
 @router.get("/web/{name:path}")
-def get_page_file(request: Request, name: str) -> Response:
+async def get_page_file(request: Request, name: str) -> Response:
     if (path := _FILES.get(name)) is None:
         raise NotFoundError("The page has no such file.")
-    file = FileResponse(
-        path, headers=_HEADERS, media_type=_MEDIA_TYPES[path.suffix], stat_result=path.stat()
-    )
-    if request.headers.get("if-none-match") == file.headers["etag"]:
-        return Response(status_code=304, headers=_HEADERS)
-    return file
+    content = path.read_bytes()
+    if path.suffix == ".html":
+        content = content.replace(b'="/', f'="{with_prefix("/")}'.encode())
+    headers = {**_HEADERS, "ETag": f'"{hashlib.sha256(content).hexdigest()[:32]}"'}
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(content, headers=headers, media_type=_MEDIA_TYPES[path.suffix])

@@ -1,12 +1,14 @@
 """From words, or from an image, to the gallery's images."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
-from starlette.concurrency import run_in_threadpool
 
 import composight.query
 import composight_index as index
+from composight.ranking import unknown_words
+from composight_service.queues import WorkQueue
 from composight_service.schemas.search import (
     Facets,
     Filter,
@@ -16,25 +18,28 @@ from composight_service.schemas.search import (
     SearchRequest,
     SearchResults,
 )
-from composight_service.service import Running, Service
+from composight_service.service import Running, Service, queued
 from composight_service.uploads import IMAGE_TO_MATCH, read_image
 
 router = APIRouter(tags=["search"])
 
+# A search that reaches deeper, or has more characters to parse, waits with the long lists.
+_QUICK_DEPTH = 200
+_QUICK_LENGTH = 100
 
-# These are coroutines because FastAPI would send a plain function through its threads twice.
+
 @router.get("/v1/search")
 async def search(service: Running, given: Annotated[SearchParameters, Query()]) -> SearchResults:
     """The images that best match a text, such as `red wallet not striped`."""
     kept = index.Filter(tuple(given.with_attribute), tuple(given.with_object))
-    return await run_in_threadpool(_search, service, given.q, given.like, kept, given)
+    return await _queue_search(service, given.q, given.like, kept, given)
 
 
 @router.post("/v1/search")
 async def search_structured(service: Running, body: SearchRequest) -> SearchResults:
     """A search with its words taken apart, or with a filter on metadata."""
     kept = body.filter.for_gallery()
-    return await run_in_threadpool(_search, service, body.query(), body.like, kept, body)
+    return await _queue_search(service, body.query(), body.like, kept, body)
 
 
 @router.post("/v1/search/photo", openapi_extra=IMAGE_TO_MATCH)
@@ -44,22 +49,56 @@ async def search_by_photo(
     """Images like an uploaded photo, changed as `q` says. The photo is not stored."""
     photo = await read_image(request, service)
     kept = index.Filter(tuple(given.with_attribute), tuple(given.with_object), photo.metadata or {})
+    work, queues = partial(_search, service, given.q, photo.data, kept, given), service.queues
+    unknown = await _first_queue(service, given).run(partial(_has_unknown_words, service, given.q))
+    if unknown:
+        # It needs both towers, so it must hold the threads of neither while it waits for the other.
+        with queues.text.place(), service.inference.places():
+            return await queues.photo_text.run(work)
     with service.inference.places():
-        return await service.inference.run(
-            lambda: _search(service, given.q, photo.data, kept, given)
-        )
+        return await service.inference.run(work)
 
 
 @router.get("/v1/facets")
+@queued(lambda queues: queues.lists)
 def get_facets(service: Running) -> Facets:
     """How often each word is predicted over the whole gallery."""
     return Facets.of(service.gallery.facets())
 
 
 @router.post("/v1/facets")
+@queued(lambda queues: queues.lists)
 def filter_facets(service: Running, body: Filter) -> Facets:
     """How often each word is predicted over the images that a filter keeps."""
     return Facets.of(service.gallery.facets(body.for_gallery()))
+
+
+async def _queue_search(
+    service: Service,
+    query: str | composight.query.Query,
+    like: str | None,
+    kept: index.Filter,
+    options: SearchOptions,
+) -> SearchResults:
+    """A search of known words is answered by the same thread that finds it to be one."""
+    work, queues = partial(_search, service, query, like, kept, options), service.queues
+
+    def answer_or_refer() -> SearchResults | WorkQueue:
+        return queues.text if _has_unknown_words(service, query) else work()
+
+    outcome = await _first_queue(service, options).run(answer_or_refer)
+    return await outcome.run(work) if isinstance(outcome, WorkQueue) else outcome
+
+
+def _first_queue(service: Service, options: SearchOptions) -> WorkQueue:
+    quick = options.offset + options.top_k <= _QUICK_DEPTH and len(options.q) <= _QUICK_LENGTH
+    return service.queues.search if quick else service.queues.lists
+
+
+def _has_unknown_words(service: Service, query: str | composight.query.Query) -> bool:
+    recognizer = service.gallery.recognizer
+    parsed = recognizer.parser.parse(query) if isinstance(query, str) else query
+    return bool(unknown_words(recognizer.model, recognizer.vocabulary, parsed))
 
 
 def _search(

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from composight_service.access import COOKIE, Caller
 from composight_service.schemas.model import Session
+from composight_service.service import Running
 
 router = APIRouter(tags=["session"])
 
@@ -16,16 +17,26 @@ async def get_session(request: Request) -> Session:
 
 
 @router.post("/v1/session")
-async def open_session(request: Request, response: Response) -> Session:
+async def open_session(request: Request, response: Response, service: Running) -> Session:
     """Set a same-site cookie that has the rights of the key sent with this request."""
     caller: Caller = request.state.caller
     if caller.cookie:
-        secure = request.scope["scheme"] == "https"
-        response.set_cookie(COOKIE, caller.cookie, secure=secure, httponly=True, samesite="strict")
+        # A bare proxy does not say that it ended TLS; the public URL does, for the page there.
+        public = service.settings.public_origin or ""
+        by_proxy = public.startswith("https:") and request.headers.get("origin", public) == public
+        response.set_cookie(
+            COOKIE,
+            caller.cookie,
+            path=service.settings.root_path or "/",
+            secure=by_proxy or request.scope["scheme"] == "https",
+            httponly=True,
+            samesite="strict",
+        )
     return await get_session(request)
 
 
 @router.delete("/v1/session", status_code=204)
-async def close_session(response: Response) -> None:
+async def close_session(response: Response, service: Running) -> None:
     """Have the browser forget the cookie."""
-    response.delete_cookie(COOKIE, httponly=True, samesite="strict")
+    path = service.settings.root_path or "/"
+    response.delete_cookie(COOKIE, path, httponly=True, samesite="strict")

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from composight_service.schemas.training import Training
-from composight_service.service import Running
+from composight_service.service import Running, queued
 from composight_service.training.examples import MIN_LABELS, can_train
 
 router = APIRouter(tags=["training"])
@@ -24,6 +24,7 @@ def get_training(service: Running) -> Training:
 
 
 @router.post("/v1/training", status_code=202)
+@queued(lambda queues: queues.training)
 def start_training(service: Running) -> Training:
     """Train in a separate process. The gallery keeps its model until it is told to switch."""
     service.trainer.start()
@@ -31,6 +32,7 @@ def start_training(service: Running) -> Training:
 
 
 @router.delete("/v1/training")
+@queued(lambda queues: queues.training)
 def cancel_training(service: Running) -> Training:
     """Stop the training, if one is under way."""
     service.trainer.cancel()

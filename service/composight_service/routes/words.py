@@ -11,12 +11,13 @@ from composight.recognizer import Recognizer
 from composight_service.schemas import words as schemas
 from composight_service.schemas.base import Name
 from composight_service.schemas.recognition import is_masked
-from composight_service.service import Running
+from composight_service.service import Running, queued
 
 router = APIRouter(tags=["words"])
 
 
 @router.post("/v1/compositions", status_code=201)
+@queued(lambda queues: queues.words)
 def save_composition(service: Running, body: schemas.CompositionWords) -> schemas.Composition:
     """Put a composition of known words into the closed world. Saving it twice is harmless."""
     composition = service.gallery.save_composition(body.attributes, body.object)
@@ -24,6 +25,7 @@ def save_composition(service: Running, body: schemas.CompositionWords) -> schema
 
 
 @router.get("/v1/compositions")
+@queued(lambda queues: queues.lists)
 def list_compositions(
     service: Running,
     saved: Annotated[bool | None, Query(description="Only the saved, or only the rest.")] = None,
@@ -41,6 +43,7 @@ def list_compositions(
 
 
 @router.delete("/v1/compositions", status_code=204)
+@queued(lambda queues: queues.words)
 def remove_composition(service: Running, body: schemas.CompositionWords) -> None:
     """Remove a saved composition."""
     service.gallery.remove_composition(body.attributes, body.object)
@@ -63,6 +66,7 @@ def get_vocabulary(service: Running) -> schemas.Vocabulary:
 
 
 @router.post("/v1/vocabulary/words", status_code=201)
+@queued(lambda queues: queues.text)
 def add_word(service: Running, body: schemas.NewWord) -> schemas.AddedWord:
     """Add an attribute or object, which the text tower reads for the model."""
     word = service.gallery.add_word(AddedWord(body.name, body.kind, body.group))
@@ -70,12 +74,14 @@ def add_word(service: Running, body: schemas.NewWord) -> schemas.AddedWord:
 
 
 @router.delete("/v1/vocabulary/words", status_code=204)
+@queued(lambda queues: queues.words)
 def remove_word(service: Running, body: schemas.WordName) -> None:
     """Remove an added word."""
     service.gallery.remove_word(body.name, body.kind)
 
 
 @router.get("/v1/feasibility")
+@queued(lambda queues: queues.lists)
 def get_feasibility(
     service: Running,
     attribute: Name | None = None,
@@ -111,6 +117,7 @@ def get_feasibility(
 
 
 @router.put("/v1/feasibility/rules")
+@queued(lambda queues: queues.words)
 def set_rule(service: Running, body: schemas.NewRule) -> schemas.Rule:
     """Allow or forbid an attribute with an object, whatever the model estimates."""
     rule = service.gallery.set_rule(body.attribute, body.object, body.allowed)
@@ -118,12 +125,14 @@ def set_rule(service: Running, body: schemas.NewRule) -> schemas.Rule:
 
 
 @router.get("/v1/feasibility/rules")
+@queued(lambda queues: queues.lists)
 def list_rules(service: Running) -> schemas.Rules:
     """The pairs that users have allowed or forbidden."""
     return schemas.Rules.model_validate(service.gallery.recognizer.customisation)
 
 
 @router.delete("/v1/feasibility/rules", status_code=204)
+@queued(lambda queues: queues.words)
 def remove_rule(service: Running, body: schemas.PairWords) -> None:
     """Give a pair back its estimated feasibility."""
     service.gallery.remove_rule(body.attribute, body.object)

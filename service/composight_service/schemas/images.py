@@ -5,7 +5,9 @@ from typing import Any, Literal, Self
 from urllib.parse import quote
 
 from composight_index import ImageRecord, PutResult
+from composight_service.prefix import Url
 from composight_service.problems import Problem, describe
+from composight_service.redaction import redact_folder
 from composight_service.schemas.base import Answer
 
 Metadata = dict[str, Any]
@@ -19,8 +21,8 @@ def quoted(image_id: str) -> str:
 
 class Image(Answer):
     id: str
-    url: str
-    thumbnail_url: str
+    url: Url
+    thumbnail_url: Url
     metadata: Metadata
     media_type: str
     width: int
@@ -29,7 +31,7 @@ class Image(Answer):
     """Of the file, in bytes."""
     sha256: str
     source: str | None
-    """The folder it was indexed from; null for an upload."""
+    """The folder it was indexed from; null for an upload, and for a read key."""
     added: datetime
 
     @classmethod
@@ -45,7 +47,7 @@ class Image(Answer):
             height=record.height,
             size=record.size,
             sha256=record.sha256,
-            source=record.source,
+            source=redact_folder(record.source),
             added=record.added,
             **more,
         )

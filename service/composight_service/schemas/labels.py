@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Self
 
 import composight_index as index
+from composight_service.prefix import Url
 from composight_service.schemas.base import Answer
 from composight_service.schemas.images import Image, quoted
 from composight_service.schemas.words import CompositionWords
@@ -19,7 +20,7 @@ class NewLabel(CompositionWords):
 class Label(Answer):
     id: str
     """The image's."""
-    thumbnail_url: str
+    thumbnail_url: Url
     label: str
     attributes: list[str]
     object: str

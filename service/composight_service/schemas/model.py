@@ -3,21 +3,22 @@
 from datetime import datetime
 from typing import Literal
 
+from composight_service.redaction import Redacted
 from composight_service.schemas.base import Answer, Body, Name
 from composight_service.settings import Access
 
 
 class TaskStatus(Answer):
     state: Literal["running", "done", "failed"]
-    stage: str
+    stage: Redacted
     done: int
     total: int
-    error: str | None
+    error: Redacted | None
 
 
 class Failure(Answer):
     id: str
-    message: str
+    message: Redacted
 
 
 class IndexingStatus(TaskStatus):

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from composight_service.prefix import Url
+from composight_service.redaction import Redacted
 from composight_service.schemas.base import Answer
 
 
@@ -20,7 +22,7 @@ class Difference(Answer):
     """A held-out image that the two models answer differently."""
 
     id: str
-    thumbnail_url: str
+    thumbnail_url: Url
     label: str
     current: str
     new: str
@@ -36,15 +38,15 @@ class Comparison(Answer):
     """Pass its `model` to POST /v1/model/switch to use it."""
     differences: list[Difference]
     """The first 24."""
-    notes: list[str]
+    notes: list[Redacted]
 
 
 class TrainingTask(Answer):
     state: Literal["running", "done", "failed", "cancelled"]
-    stage: str
+    stage: Redacted
     done: int
     total: int
-    error: str | None
+    error: Redacted | None
 
 
 class Training(Answer):

@@ -1,6 +1,7 @@
 /** Calls to the HTTP API. A failure is an Error whose message is fit to show. */
 
 import { sleep } from "./dom.js";
+import { rooted } from "./root.js";
 import { askForKey } from "./sign-in.js";
 
 const MAX_IMAGE_BYTES = 50 * 1024 * 1024;
@@ -27,7 +28,7 @@ export async function api(method, path, { query = {}, json, image, signal, patie
     headers: { "Content-Type": json ? "application/json" : "application/octet-stream" },
   };
   for (;;) {
-    const response = await fetch(path + toQuery(query), request).catch(() => {
+    const response = await fetch(rooted(path) + toQuery(query), request).catch(() => {
       signal?.throwIfAborted();
       throw new Error("The server cannot be reached. Check that it is running.");
     });

@@ -6,6 +6,7 @@ import { h, openDialog, submits } from "./dom.js";
 import { moment, number } from "./format.js";
 import { go, link } from "./location.js";
 import { fullImage, gauge, iconButton } from "./parts.js";
+import { rooted } from "./root.js";
 
 /** How well the photo fits each part of the query. An excluded word fits when it is absent. */
 export function reasons(parts) {
@@ -66,7 +67,7 @@ export function openDetails(image, { changing = false } = {}) {
         h("a.button", { href: link({ view: "label", id: image.id }) }, "Label it"),
         h(
           "a.button.quiet",
-          { href: withId("/v1/files", image.id), target: "_blank" },
+          { href: rooted(withId("/v1/files", image.id)), target: "_blank" },
           "Open the file",
         ),
       ),

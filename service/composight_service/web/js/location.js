@@ -1,8 +1,9 @@
 /** The page's state lives in its URL, so that it can be shared, reloaded and gone back to. */
 
 import { toQuery } from "./api.js";
+import { rooted } from "./root.js";
 
-export const link = (values) => `/${toQuery(values)}`;
+export const link = (values) => rooted(`/${toQuery(values)}`);
 
 export function go(url) {
   if (url !== location.pathname + location.search) history.pushState(null, "", url);
@@ -14,7 +15,7 @@ export function interceptLinks() {
   addEventListener("click", (event) => {
     const url = event.target.closest("a")?.getAttribute("href");
     const plain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-    if (plain && (url === "/" || url?.startsWith("/?"))) {
+    if (plain && (url === rooted("/") || url?.startsWith(rooted("/?")))) {
       event.preventDefault();
       go(url);
     }

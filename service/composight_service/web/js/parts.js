@@ -4,6 +4,7 @@ import { withId } from "./api.js";
 import { h } from "./dom.js";
 import { number, percent } from "./format.js";
 import { icon } from "./icons.js";
+import { rooted } from "./root.js";
 
 export const ORIGINS = {
   seen: "The model was trained on photos of this combination.",
@@ -61,7 +62,7 @@ export function thumbnail({ id, thumbnail_url }) {
 /** The stored file or, for a format that the browser cannot show, its thumbnail. */
 export function fullImage(image) {
   const onerror = ({ target }) => target.replaceWith(thumbnail(image));
-  return h("img", { src: withId("/v1/files", image.id), alt: image.id, onerror });
+  return h("img", { src: rooted(withId("/v1/files", image.id)), alt: image.id, onerror });
 }
 
 /** A button that opens the file picker. The input stays in the page, for the keyboard. */

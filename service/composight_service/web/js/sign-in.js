@@ -2,6 +2,7 @@
 
 import { h, openDialog, submits } from "./dom.js";
 import { icon } from "./icons.js";
+import { rooted } from "./root.js";
 
 let asking = null;
 
@@ -50,7 +51,7 @@ async function refusal(key) {
   if (!/^[!-~]+$/.test(key)) return wrong; // A header could not carry it.
   try {
     const headers = { Authorization: `Bearer ${key}` };
-    const response = await fetch("/v1/session", { method: "POST", headers });
+    const response = await fetch(rooted("/v1/session"), { method: "POST", headers });
     if (response.ok) return "";
     return response.status === 401 ? wrong : (await response.json()).detail;
   } catch {

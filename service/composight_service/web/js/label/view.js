@@ -5,6 +5,7 @@ import { count, number } from "../format.js";
 import { icon } from "../icons.js";
 import { link } from "../location.js";
 import { heading, progress } from "../parts.js";
+import { rooted } from "../root.js";
 import { mayWrite, server } from "../server.js";
 import { empty, load, noPhotos, skeleton } from "../states.js";
 import { desk } from "./desk.js";
@@ -21,7 +22,7 @@ export function labelView(lifetime) {
   ];
   const exporter = h(
     "a.button",
-    { href: "/v1/label-export", download: "labels.zip", hidden: true },
+    { href: rooted("/v1/label-export"), download: "labels.zip", hidden: true },
     icon("download"),
     "Export",
   );

@@ -7,6 +7,7 @@ import { acceptFiles, IMAGE_TYPES } from "../dropping.js";
 import { icon } from "../icons.js";
 import { go, link } from "../location.js";
 import { picker } from "../parts.js";
+import { rooted } from "../root.js";
 import { server } from "../server.js";
 import { load, skeleton } from "../states.js";
 import { overview } from "./overview.js";
@@ -48,7 +49,7 @@ async function find(search, signal) {
     });
     const like = search.like && {
       id: search.like,
-      thumbnail_url: withId("/v1/thumbnails", search.like),
+      thumbnail_url: rooted(withId("/v1/thumbnails", search.like)),
     };
     return results(search, found, { like });
   }

@@ -3,6 +3,7 @@
 import { button, h } from "../dom.js";
 import { count, percent } from "../format.js";
 import { icon } from "../icons.js";
+import { link } from "../location.js";
 import { bar, thumbnail } from "../parts.js";
 import { mayWrite } from "../server.js";
 import { notice } from "../states.js";
@@ -37,7 +38,7 @@ export function comparisonPanel(comparison, [active], switchTo) {
         ),
       ),
       active.id === trained.model
-        ? h("a.button.primary", { href: "/" }, icon("search"), "Search with it")
+        ? h("a.button.primary", { href: link({}) }, icon("search"), "Search with it")
         : mayWrite() &&
             button(
               worse && !better ? "" : ".primary",
