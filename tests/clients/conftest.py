@@ -3,6 +3,7 @@ import re
 import pytest
 
 from tests.needs import ROOT
+from tests.nginx import Nginx, documented_lines
 from tests.servers import Server
 from tests.shapes import draw
 
@@ -12,6 +13,15 @@ def server(tiny_model, tmp_path_factory):
     """Shared, so each test writes under ids of its own."""
     with Server(tmp_path_factory.mktemp("data"), tiny_model) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def proxied(tiny_model, tmp_path_factory):
+    """The address of a server under /photos, behind nginx with the documented lines."""
+    data = tmp_path_factory.mktemp("data")
+    with Nginx() as nginx, Server(data, tiny_model, root_path="/photos") as running:
+        nginx.serve(documented_lines(), running.url)
+        yield f"{nginx.url}/photos"
 
 
 @pytest.fixture(scope="session")

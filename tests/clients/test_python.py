@@ -238,3 +238,14 @@ def test_a_proxys_own_answer_is_an_error_and_is_not_retried(connect, server, sta
     answer = httpx.Response(status, headers={"Retry-After": "3600"}, html="<h1>Sorry</h1>")
     with pytest.raises(error, match="/v1/model"):
         connect(server.url, transport=Relay(server, answer)).get_model()
+
+
+def test_odd_ids_and_their_urls_survive_a_proxy_with_a_root_path(connect, proxied):
+    client = connect(proxied)
+    for id in ODD_IDS:
+        image = client.put_image(id, PHOTO)
+        assert image.id == client.get_image(id).id == id
+        if id != "..":  # No URL can end in it.
+            assert httpx.get(httpx.URL(proxied).join(image.url), trust_env=False).content == PHOTO
+    job = client.submit_job({"late.png": PHOTO})
+    assert list(client.watch_job(job.id, interval=0.05))[-1].failed == 0

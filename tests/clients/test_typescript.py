@@ -89,3 +89,17 @@ def test_it_uploads_a_picked_file_in_a_browser(installed, server):
         page.goto(f"{server.url}/shop")
         page.set_input_files("input", photo)
         assert page.evaluate(IN_THE_PAGE) == "green circle"
+
+
+def test_it_works_behind_a_proxy_with_a_root_path(installed, proxied, tmp_path):
+    (tmp_path / "node_modules").symlink_to(installed)
+    (tmp_path / "photo.png").write_bytes(draw("green", "circle"))
+    (tmp_path / "put.mjs").write_text(
+        """import { openAsBlob } from "node:fs";
+        import { createClient } from "composight-client";
+        const client = createClient({ baseUrl: process.env.SERVER });
+        const [params, image] = [{ path: { id: "a//50%.png" } }, await openAsBlob("photo.png")];
+        const { data } = await client.PUT("/v1/images/{id}", { params, body: { image } });
+        console.log(data.id, (await fetch(new URL(data.url, process.env.SERVER))).status);"""
+    )
+    assert run("node", "put.mjs", cwd=tmp_path, SERVER=proxied, NO_COLOR="1") == "a//50%.png 200\n"
