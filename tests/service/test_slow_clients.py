@@ -67,10 +67,11 @@ def test_slow_senders_hold_no_place_and_the_slowest_makes_way(start, photo):
 
 def test_a_stalled_upload_loses_its_memory_to_one_that_moves(start, photo):
     client = start(upload_memory_mb=1, upload_timeout=600)
-    with ask(client, "POST /v1/recognize", bytes(999_999), length=LARGE) as stalled:
-        wait_until(lambda: client.post("/v1/recognize", content=photo) and answered(stalled), 20)
+    nearly_all = photo.ljust(995_000, b"\0")
+    with ask(client, "POST /v1/recognize", bytes(10_000), length=LARGE) as stalled:
+        body(client.get("/v1/model"))  # By its answer the server has taken those bytes.
+        wait_until(lambda: client.post("/v1/recognize", content=nearly_all).is_success, seconds=20)
         assert status(stalled) == 503
-    assert body(client.post("/v1/recognize", content=photo))
 
 
 def test_unfinished_headers_and_refused_bodies_are_cut_off_but_idle_connections_kept(start):
