@@ -6,7 +6,7 @@ from anyio import sleep
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 REFUSALS_A_SECOND = 100
-LONGEST_DELAY = 0.25
+LONGEST_DELAY = 0.5
 
 
 class Pacing:

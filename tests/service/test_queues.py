@@ -187,9 +187,9 @@ def test_refusals_beyond_their_rate_are_held_back_briefly(start, monkeypatch):
     monkeypatch.setattr(pacing, "REFUSALS_A_SECOND", 8)
     client = start(rate_limit=1)
     assert body(client.get("/v1/session"))
-    for _ in range(8 + 3):
+    for _ in range(8 + 5):
         assert problem(client.get("/v1/session"), 429)
-    assert delays == [0.125, 0.25, 0.25]
+    assert delays == [0.125, 0.25, 0.375, 0.5, 0.5]
 
 
 ENDLESS_ENCODING = """
