@@ -16,7 +16,10 @@ TORCH := $(if $(filter gpu,$(RUNTIME)),'torch<2.11')
 # Milvus Lite brings faiss-cpu, which would overwrite faiss-gpu.
 DEV_EXTRAS := $(EXTRAS),scale,dev$(if $(filter cpu,$(RUNTIME)),$(COMMA)milvus-lite)
 NODE_MODULES := clients/typescript/node_modules
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+# One worker more than there are cores, as many tests wait for a server.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
+QUICK_ROUTES := $(foreach each,images labels recognition search words,tests/service/test_$(each).py)
+SLOW := scaled or postgres or compressed or gpu or kill or remote or redis or engines or recall or machine
 
 # The tests start hundreds of processes, and each would compile its imports anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -32,9 +35,9 @@ run: .venv/.run
 test: lint $(if $(shell command -v npm),$(NODE_MODULES))
 	$(PYTEST)
 
-# For work in hand: no servers, browser or training.
+# For work in hand: the core, the embedded gallery and the main routes.
 check: lint
-	$(PYTEST) --quick
+	$(PYTEST) tests/core tests/stored tests/index $(QUICK_ROUTES) -k 'not ($(SLOW))'
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

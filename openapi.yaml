@@ -1391,6 +1391,31 @@ paths:
       - key: []
       - cookie: []
       - {}
+  /v1/models/{id}:
+    delete:
+      tags:
+      - model
+      summary: Remove Model
+      description: Delete the gallery's copy of a kept model, other than the active one.
+      operationId: remove_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+      responses:
+        '204':
+          description: Successful Response
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
   /v1/model/switch:
     post:
       tags:
@@ -2168,6 +2193,12 @@ components:
           type: array
           title: Failures
           description: The first 100 of them.
+        unsupported:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Unsupported
+          description: How many pictures were left out for their format, by extension.
       type: object
       required:
       - state
@@ -2177,6 +2208,7 @@ components:
       - error
       - failed
       - failures
+      - unsupported
       title: IndexingStatus
     Job:
       properties:

@@ -12,6 +12,9 @@ from tests.accidents import SmallDisk
 from tests.shapes import write_shapes
 from tests.tiny_backbones import tiny_siglip, tiny_timm
 
+# The workers share the cores, where torch's threads would spend most of their time spinning.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

@@ -1,12 +1,10 @@
 """Run a backbone folder: images to features, and texts to vectors."""
 
-import ctypes
 import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +16,7 @@ from tokenizers import Tokenizer
 from composight.arrays import Floats, Pixels
 from composight.errors import InvalidInputError, ModelError
 from composight.images import ImageSource, decode
+from composight.memory import release_memory
 from composight.recipe import (
     CUDA_GRAPH,
     IMAGE_GRAPH,
@@ -106,26 +105,22 @@ class _TextTower:
         if recipe.text is None:
             raise ModelError(f"The backbone {recipe.backbone} has no text tower.")
         self.width = recipe.text.width
-        self._session = open_session(folder / TEXT_GRAPH, threads=1)
+        session = open_session(folder / TEXT_GRAPH, threads=1)
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+            tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             # Mapped, not loaded: of a quarter of a million rows, a text touches a few.
-            self._table: Any = safe_open(folder / TOKEN_TABLE, "numpy")
+            table: Any = safe_open(folder / TOKEN_TABLE, "numpy")
         except Exception as error:  # Both libraries raise a bare Exception.
             raise ModelError(f"The text tower in {folder} is damaged: {error}") from error
-        _return_freed_memory()
+        release_memory()  # Parsing the tokenizer leaves 200 MB of freed blocks.
         self.workers = ThreadPoolExecutor(cpu_count(), "text-encoder")
-        self.vector = lru_cache(maxsize=1024)(self._vector)
-
-    def _vector(self, text: str) -> Floats:
-        ids = self._tokenizer.encode(text).ids  # The file sets the padding and the truncation.
-        rows, scales = self._table.get_slice("rows"), self._table.get_slice("scales")
-        tokens = np.concatenate([rows[i : i + 1] * scales[i : i + 1] for i in ids])
-        vector: Floats = self._session.run(tokens=tokens[None])[0][0]
-        return vector / np.linalg.norm(vector)
+        # Not a method: a cycle through `self` would hold the tower long after its model has gone.
+        self.vector = lru_cache(maxsize=1024)(partial(_text_vector, tokenizer, table, session))
 
 
-def _return_freed_memory() -> None:
-    """Parsing the tokenizer leaves 200 MB of freed blocks, which glibc keeps unless asked."""
-    with suppress(AttributeError, OSError, TypeError):  # Another C library.
-        ctypes.CDLL(None).malloc_trim(0)
+def _text_vector(tokenizer: Any, table: Any, session: Session, text: str) -> Floats:
+    ids = tokenizer.encode(text).ids  # The file sets the padding and the truncation.
+    rows, scales = table.get_slice("rows"), table.get_slice("scales")
+    tokens = np.concatenate([rows[i : i + 1] * scales[i : i + 1] for i in ids])
+    vector: Floats = session.run(tokens=tokens[None])[0][0]
+    return vector / np.linalg.norm(vector)

@@ -1,11 +1,14 @@
 """Reads a search text as attributes, one object, exclusions and other words."""
 
+from collections.abc import Iterable
+
 from composight.errors import QueryError
 from composight.query import Query
 from composight.terms import Term, TermFinder
 from composight.vocabulary import Vocabulary, normalise
 
 MAX_QUERY_LENGTH = 500
+MAX_SUGGESTED_WORDS = 12
 _NEAREST = 3
 
 _PREFIX_NEGATIONS = {"-", "non"}
@@ -74,6 +77,13 @@ class QueryParser:
     def nearest(self, word: str) -> tuple[str, ...]:
         """Up to three known names that contain the word or are spelt like it."""
         return self._finder.nearest(normalise(word[:MAX_QUERY_LENGTH]), _NEAREST)
+
+    def suggestions(self, words: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """`nearest` for the first few words. Each takes milliseconds, so the rest get none."""
+        return {
+            word: self.nearest(word) if place < MAX_SUGGESTED_WORDS else ()
+            for place, word in enumerate(dict.fromkeys(words))
+        }
 
 
 def _grammar(terms: list[Term], i: int) -> str | None:

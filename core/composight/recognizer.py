@@ -189,8 +189,8 @@ class Recognizer:
         try:
             return plan_search(self._lexicon, query, like, self.origin)
         except QueryError as error:
-            words = (*query.other_words, *query.excluded)
-            nearest = dict.fromkeys(name for word in words for name in self.parser.nearest(word))
+            suggested = self.parser.suggestions((*query.other_words, *query.excluded))
+            nearest = dict.fromkeys(name for names in suggested.values() for name in names)
             if not nearest:
                 raise
             raise QueryError(f"{error} The nearest are: {', '.join(nearest)}.") from None

@@ -40,7 +40,7 @@ def record(write: Write, image: AnyRow) -> bool:
 def claim(write: Write, id: str, sha256: str, source: str | None, *, new: bool) -> str:
     """Label an id that has just been given this content, and return the metadata that is due.
 
-    `new` says that the id had no image. One that had keeps its own metadata up to date.
+    `new` says that the id had no image.
     """
     if source and write.execute(select(exists().where(images.c.sha256 == sha256))).scalar():
         write.execute(arrivals.delete().where(arrivals.c.id == id))
@@ -52,7 +52,7 @@ def claim(write: Write, id: str, sha256: str, source: str | None, *, new: bool) 
         _set_label(write, id, best.label)
         if best.successor is None:
             write.execute(absent.update().where(*_same(best)).values(successor=id))
-        return NO_METADATA if best.id == id and not new else str(best.metadata)
+        return str(best.metadata)
     if new and source:  # The file was edited while it was away.
         own = absent.c.id == id, absent.c.source == source, absent.c.successor.is_(None)
         if before := write.execute(_NEWEST_FIRST.where(*own)).first():

@@ -74,7 +74,9 @@ def sync_folder(
             on_progress("indexing", done, len(changed))
     removed, kept = (0, 0) if stop.is_set() else table.prune(source, _gone(known, scan))
     return SyncReport(
-        *(counts[status] for status in ("added", "updated", "unchanged")),
+        added=counts["added"],
+        updated=counts["updated"],
+        unchanged=counts["unchanged"],
         removed=removed,
         failures=tuple(failures),
         kept=kept,

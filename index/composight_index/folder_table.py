@@ -55,7 +55,7 @@ class FolderTable:
 
         Returns how many were removed, and how many of them wait for their content to return.
         """
-        ids, recorded = list(stamps), {}
+        ids, recorded = list(stamps), dict[str, bool]()
         for start in range(0, len(ids), _BATCH):
             batch = {id: stamps[id] for id in ids[start : start + _BATCH]}
             recorded |= self._database.write_with_room(partial(self._prune, source, batch))

@@ -167,8 +167,12 @@ class Gallery:
         if any(result.status == "updated" for result in results):
             self._store.contents.try_sweep()
         if any(result.image for result in results):
-            with suppress(StorageFullError):  # They are stored, and the index will catch up.
-                self._follower.view.indexer.catch_up()
+            try:
+                with suppress(StorageFullError):  # They are stored, and the index will catch up.
+                    self._follower.view.indexer.catch_up()
+            except UnavailableError as error:
+                advice = "Images may be stored all the same; sending them again is harmless."
+                raise UnavailableError(f"{error} {advice}") from error
         return results
 
     def sync(

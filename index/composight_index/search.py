@@ -121,11 +121,12 @@ def search(
 
 def _suggestions(recognizer: Recognizer, query: Query) -> dict[str, tuple[str, ...]]:
     vocabulary = recognizer.vocabulary
-    return {
-        word: recognizer.parser.nearest(word)
+    unknown = (
+        word
         for word in (*query.other_words, *query.excluded)
         if word not in vocabulary.attribute_ids and word not in vocabulary.object_ids
-    }
+    )
+    return recognizer.parser.suggestions(unknown)
 
 
 def _explained(

@@ -115,12 +115,17 @@ class InferenceQueue:
             raise UnavailableError("The inference worker has stopped; restart the server.")
 
     def _work(self) -> None:
-        while jobs := self._next_batch():
-            self._busy_since[threading.get_ident()] = time.monotonic()
-            # Just after a switch of models, a batch can hold images for two encoders.
-            for encoder in {job.encoder for job in jobs}:
-                self._encode(encoder, [job for job in jobs if job.encoder is encoder])
-            del self._busy_since[threading.get_ident()]
+        # No name holds a batch during the wait for the next: it would keep an old model in memory.
+        while self._run_batch(self._next_batch()):
+            pass
+
+    def _run_batch(self, jobs: list[_Job]) -> bool:
+        self._busy_since[threading.get_ident()] = time.monotonic()
+        # Just after a switch of models, a batch can hold images for two encoders.
+        for encoder in {job.encoder for job in jobs}:
+            self._encode(encoder, [job for job in jobs if job.encoder is encoder])
+        del self._busy_since[threading.get_ident()]
+        return bool(jobs)
 
     def _next_batch(self) -> list[_Job]:
         """Waits for one job, then for others until that one's deadline. Empty once closed."""

@@ -2,7 +2,6 @@
 
 import tempfile
 from contextlib import ExitStack
-from pathlib import Path
 from typing import IO
 from zipfile import ZipFile
 
@@ -12,6 +11,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from composight.errors import StorageError
+from composight.folders import scratch_folder
 from composight_service.redaction import redact
 from composight_service.service import Service
 
@@ -50,8 +50,8 @@ def _pack(service: Service, stack: ExitStack) -> IO[bytes]:
     It stops at the next image if the client leaves.
     """
     data, labels = service.settings.data, service.gallery.labels
-    with tempfile.TemporaryDirectory(prefix=".export.", dir=data) as scratch:
-        export = labels.export(Path(scratch, "labels"), on_progress=lambda *_: check_cancelled())
+    with scratch_folder(data / "export") as scratch:
+        export = labels.export(scratch / "labels", on_progress=lambda *_: check_cancelled())
         archive = stack.enter_context(tempfile.TemporaryFile(dir=data))  # noqa: SIM115
         with ZipFile(archive, "w") as zipped:
             for path in sorted(export.path.rglob("*.*")):

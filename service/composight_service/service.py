@@ -120,9 +120,13 @@ class Service:
         return self.inference.encode(encoder, pixels)
 
     def _index(self, folder: Path, task: Task) -> None:
-        report = self.gallery.sync(folder, on_progress=task.on_progress, stop=task.stopping)
+        report = self.gallery.sync(
+            folder, on_progress=task.on_progress, stop=task.stopping, exclude=self.settings.exclude
+        )
         for failure in report.failures:
             _log.warning("image skipped", id=failure.id, cause=failure.message)
+        if report.unsupported:
+            _log.warning("formats that cannot be read", counts=report.unsupported)
         _log.info("folder indexed", added=report.added, failed=len(report.failures))
         self.indexed = report
 

@@ -13,8 +13,9 @@ from itertools import islice
 import httpx
 import pytest
 
+from composight import system_files
 from composight.images import EXTENSIONS, MAX_BYTES
-from composight_client import AsyncClient, Client, _uploads, errors, models
+from composight_client import AsyncClient, Client, _system_files, _uploads, errors, models
 from tests.servers import free_port
 from tests.shapes import draw
 
@@ -178,6 +179,8 @@ def test_a_folder_is_uploaded_several_files_at_a_time(server, tmp_path):
 
 def test_a_folder_upload_looks_for_what_the_server_reads():
     assert _uploads.EXTENSIONS == EXTENSIONS
+    ours, theirs = (inspect.getsource(each) for each in (_system_files, system_files))
+    assert ours.partition("import re")[2] == theirs.partition("import re")[2] != ""
 
 
 def test_a_wrong_key_ends_a_folder_upload(connect, guarded, tmp_path):

@@ -83,11 +83,11 @@ def test_a_file_that_was_edited_while_away_has_its_label_as_a_guess(gallery, lib
 
 
 @embedded
-def test_an_edit_that_is_undone_is_confirmed_again_and_keeps_newer_metadata(gallery, library):
+def test_an_edit_that_is_undone_has_what_the_old_content_had(gallery, library):
     gallery.sync(write(library, {"nas/a.png": 9}))
     gallery.put("nas/a.png", picture(9), {"n": 8})
     gallery.sync(write(library, {"nas/a.png": 1}))
-    assert entered(gallery)["nas/a.png"] == (8, "cross", True)
+    assert entered(gallery)["nas/a.png"] == entry(1)
 
 
 @embedded

@@ -1,10 +1,12 @@
 import shutil
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from composight.manifest import read_manifest
+from tests.servers import wait_until
 from tests.service.answers import body, hit_ids, problem
 
 
@@ -80,3 +82,26 @@ def test_a_long_switch_answers_202_and_goes_on(start, shelf, monkeypatch):
     assert "under way" in problem(second, 409)
     client.service.switching.wait(60)
     assert body(client.get("/v1/model"))["id"] == read_manifest(shelf / "retrained").id
+
+
+def test_a_model_that_was_switched_out_is_freed_and_can_be_removed(start, retrained_model, photo):
+    client = start(models_folder=retrained_model.parent)
+    old = body(client.post("/v1/recognize", content=photo))["model"]
+    encoder = weakref.ref(client.service.gallery.recognizer.model.encoder)
+    assert "active" in problem(client.delete(f"/v1/models/{old}"), 409)
+
+    new = body(client.post("/v1/model/switch", json={"model": retrained_model.name}))["id"]
+
+    wait_until(lambda: encoder() is None, 10)
+    assert client.delete(f"/v1/models/{old}").status_code == 204
+    assert [model["id"] for model in body(client.get("/v1/models"))["kept"]] == [new]
+    problem(client.delete(f"/v1/models/{old}"), 404)
+
+
+def test_the_folder_is_indexed_without_what_is_excluded_or_unreadable(start, photo, tmp_path):
+    for name in ("a.png", "draft.png", "b.NEF"):
+        (tmp_path / name).write_bytes(photo)
+    client = start(folder=tmp_path, exclude=["draft*"])
+    wait_until(lambda: client.service.indexed)
+    status = body(client.get("/v1/model"))
+    assert (status["gallery_size"], status["indexing"]["unsupported"]) == (1, {".nef": 1})

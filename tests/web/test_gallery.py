@@ -37,6 +37,8 @@ def test_files_and_a_folder_are_added_and_each_failure_is_named(visit, empty, tm
     inner.mkdir(parents=True)
     (inner / "b.png").write_bytes(draw("blue", "bar"))
     (inner / ".DS_Store").write_bytes(b"Litter")
+    (inner / "@eaDir").mkdir()
+    (inner / "@eaDir" / "SYNOPHOTO_THUMB_M.jpg").write_bytes(b"Litter")
     page.get_by_label("Add a folder").set_input_files(inner.parent)
     expect(page.locator(".card .file")).to_have_text(["a.png", "shop/été/b.png"])
     expect(uploads.get_by_role("status")).to_have_text("1 photo added")

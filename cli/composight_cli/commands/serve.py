@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from composight_cli.options import DataOption, DeviceOption, ModelOption
+from composight_cli.options import DataOption, DeviceOption, ExcludeOption, ModelOption
 from composight_cli.terminal import progress
 
 
@@ -48,6 +48,7 @@ def serve(
             help="The path that a proxy serves this under, such as /photos.",
         ),
     ] = None,
+    exclude: ExcludeOption = None,
 ) -> None:
     """Serve the web page and the HTTP API."""
     from composight_cli.opening import builtin_model
@@ -66,6 +67,7 @@ def serve(
         allow_keyless=allow_keyless,
         public_url=public_url,
         root_path=root_path,
+        exclude=exclude or None,
     )
     configure_logging(settings)
     # uvicorn raises the signal again once it has drained. This lets the gallery close after it.

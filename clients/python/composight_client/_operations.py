@@ -499,6 +499,11 @@ class Operations:
         return Call("GET", "/v1/models", models.Models.model_validate_json)
 
     @operation
+    def remove_model(self, id: str) -> Call[None]:
+        """Delete the gallery's copy of a kept model, other than the active one."""
+        return Call("DELETE", f"/v1/models/{segment(id)}", nothing)
+
+    @operation
     def switch_model(self, *, model: str) -> Call[models.ModelStatus]:
         """Switch to another model. The present one answers until the new one's index is ready."""
         return Call(

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from composight_client._system_files import is_system_name
 from composight_client.errors import (
     InvalidInputError,
     TooLargeError,
@@ -110,7 +111,7 @@ class FolderUpload:
             return
         try:
             for path in sorted(folder.iterdir()):
-                if path.name.startswith("."):
+                if is_system_name(path.name, real.name):
                     continue
                 if path.is_dir():
                     yield from self._find(path, f"{prefix}{path.name}/", above | {real})

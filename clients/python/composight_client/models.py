@@ -150,6 +150,8 @@ class IndexingStatus(BaseModel):
     """How many files were skipped; known once the folder is done."""
     failures: list[Failure]
     """The first 100 of them."""
+    unsupported: dict[str, int]
+    """How many pictures were left out for their format, by extension."""
 
 
 class KeptModel(BaseModel):

@@ -519,6 +519,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/models/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Model
+         * @description Delete the gallery's copy of a kept model, other than the active one.
+         */
+        delete: operations["remove_model"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/model/switch": {
         parameters: {
             query?: never;
@@ -1000,6 +1020,13 @@ export interface components {
              * @description The first 100 of them.
              */
             failures: components["schemas"]["Failure"][];
+            /**
+             * Unsupported
+             * @description How many pictures were left out for their format, by extension.
+             */
+            unsupported: {
+                [key: string]: number;
+            };
         };
         /** Job */
         Job: {
@@ -2577,6 +2604,28 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Models"];
                 };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    remove_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             "4XX": components["responses"]["Problem"];
             "5XX": components["responses"]["Problem"];

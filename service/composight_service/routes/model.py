@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from composight.errors import NotFoundError
 from composight_service.redaction import redact_backbone
 from composight_service.schemas import model as schemas
-from composight_service.service import Running, Service
+from composight_service.service import Running, Service, queued
 from composight_service.tasks import Task
 
 router = APIRouter(tags=["model"])
@@ -60,6 +60,13 @@ def list_models(service: Running) -> schemas.Models:
     return schemas.Models(kept=kept, offered=list(service.offered_models()))
 
 
+@router.delete("/v1/models/{id}", status_code=204)
+@queued(lambda queues: queues.writes)
+def remove_model(service: Running, id: str) -> None:
+    """Delete the gallery's copy of a kept model, other than the active one."""
+    service.gallery.remove_model(id)
+
+
 @router.post("/v1/model/switch", responses=_LATER)
 async def switch_model(
     service: Running, response: Response, body: schemas.ModelChoice
@@ -93,4 +100,7 @@ def _indexing(service: Service) -> schemas.IndexingStatus | None:
     status = service.indexing.status
     failures = service.indexed.failures if service.indexed else ()
     listed = [schemas.Failure.model_validate(each) for each in failures[:_LISTED_FAILURES]]
-    return schemas.IndexingStatus(**dict(status), failed=len(failures), failures=listed)
+    unsupported = dict(service.indexed.unsupported) if service.indexed else {}
+    return schemas.IndexingStatus(
+        **dict(status), failed=len(failures), failures=listed, unsupported=unsupported
+    )

@@ -26,6 +26,8 @@ class IndexingStatus(TaskStatus):
     """How many files were skipped; known once the folder is done."""
     failures: list[Failure]
     """The first 100 of them."""
+    unsupported: dict[str, int]
+    """How many pictures were left out for their format, by extension."""
 
 
 class Devices(Answer):

@@ -1,7 +1,12 @@
 /** Turns what was picked or dropped into a list of `{ id, read() }`. An id is the file's path. */
 
 /** What operating systems leave in folders, and nobody means to add. */
-const isLitter = (path) => /\/(\.|__MACOSX\/|Thumbs\.db$|desktop\.ini$)/i.test(path);
+const LITTER = [
+  /\/(\.|Thumbs\.db$|desktop\.ini$)/i,
+  /\/(@(eaDir|tmp|sharesnap|Recycle|Recently-Snapshot)|[#~](recycle|snapshot))\//i,
+  /\/(__MACOSX|\$RECYCLE\.BIN|System Volume Information|lost\+found|[^/]*\.lrdata)\//i,
+];
+const isLitter = (path) => LITTER.some((pattern) => pattern.test(path));
 
 export function pickedFiles(files) {
   return [...files]
