@@ -1,7 +1,8 @@
 """Checksums of a model's files.
 
-The manifest has those of the pathways. The backbone's are in its own folder, which models copy
-from each other, and which is so large that a recent check of unchanged files is trusted.
+The manifest has those of the pathways, as SHA-256. The backbone's are in its own folder, which
+models copy from each other. It is large, so they are XXH3, which is ten times as fast, and a recent
+check of unchanged files is trusted.
 """
 
 import hashlib
@@ -10,8 +11,10 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
+from xxhash import xxh3_128
 
 from composight.errors import ModelError
 from composight.folders import cache_folder
@@ -20,21 +23,22 @@ from composight.recipe import BACKBONE_FILES, CHECKSUMS_FILE, CUDA_GRAPH, read_r
 
 TRUSTED_SECONDS = 7 * 24 * 3600
 # Less is read in a few milliseconds, within which a file's times may not even show a change.
-TRUSTED_FROM_BYTES = 16_000_000
+TRUSTED_FROM_BYTES = 64_000_000
 
 _CHECKSUMS = TypeAdapter(dict[str, str])
 REMEDY = "Copy the model folder again."
 
 
-def checksum(path: Path) -> str:
+def checksum(path: Path, algorithm: Any = hashlib.sha256) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def verify_model(folder: Path, *, reread: bool = False) -> Manifest:
     """Raises ModelError, naming the file. With `reread`, no earlier check is trusted."""
     manifest = read_manifest(folder)
-    _compare(folder, {name: manifest.checksums.get(name) for name in (VISUAL, COMPOSER, ARRAYS)})
+    expected = {name: manifest.checksums.get(name) for name in (VISUAL, COMPOSER, ARRAYS)}
+    _compare(folder, expected, hashlib.sha256)
     verify_backbone(folder / BACKBONE, reread=reread)
     if has_checksums(folder / BACKBONE):
         check_fingerprint(folder, manifest)
@@ -54,7 +58,8 @@ def has_checksums(backbone: Path) -> bool:
 def backbone_checksums(backbone: Path) -> bytes:
     """The content for CHECKSUMS_FILE, from the files as they are now."""
     present = (name for name in BACKBONE_FILES if (backbone / name).exists())
-    return _CHECKSUMS.dump_json({name: checksum(backbone / name) for name in present}, indent=1)
+    digests = {name: checksum(backbone / name, xxh3_128) for name in present}
+    return _CHECKSUMS.dump_json(digests, indent=1)
 
 
 def verify_backbone(backbone: Path, *, reread: bool = False) -> None:
@@ -76,15 +81,15 @@ def verify_backbone(backbone: Path, *, reread: bool = False) -> None:
         return
     with suppress(OSError):
         record.unlink()
-    _compare(backbone, expected)
+    _compare(backbone, expected, xxh3_128)
     if sum(each.st_size for each in files) >= TRUSTED_FROM_BYTES:
         _note_check(record)
 
 
-def _compare(folder: Path, expected: Mapping[str, str | None]) -> None:
+def _compare(folder: Path, expected: Mapping[str, str | None], algorithm: Any) -> None:
     for name, digest in expected.items():
         try:
-            intact = checksum(folder / name) == digest
+            intact = checksum(folder / name, algorithm) == digest
         except OSError as error:
             raise _unreadable(error) from error
         if not intact:

@@ -41,7 +41,7 @@ def test_a_large_backbone_is_read_again_only_when_changed_asked_for_or_due(model
     def reads_backbone(**options):
         hashed.clear()
         integrity.verify_model(model, **options)
-        return any(path.name == "image.onnx" for (path,) in hashed)
+        return any(path.name == "image.onnx" for path, _ in hashed)
 
     monkeypatch.setattr(integrity, "TRUSTED_FROM_BYTES", 0)
     hashed = count_calls(monkeypatch, integrity, "checksum")
