@@ -14,13 +14,13 @@ from tokenizers import Tokenizer
 from transformers import SiglipModel
 
 from benchmarks.accuracy.bench import table
-from composight.encoder import ImageEncoder, TextEncoder
 from composight.images import decode
+from composight.model.encoder import ImageEncoder, TextEncoder
 from composight_index import scan_folder
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone
-from composight_training.backbones.checkpoint import find_checkpoint
 from composight_training.backbones.pretrained import load_pretrained
 from composight_training.backbones.torch_session import TorchSession
+from composight_training.backbones.weights import find_checkpoint
 
 FOLDERS = ["../shared/data/catalogue", "../shared/data/fruit"]
 IMAGES_PER_FOLDER = 32

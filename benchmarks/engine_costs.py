@@ -22,11 +22,11 @@ from redis import Redis
 
 from composight.images import inspect
 from composight.model import Model
+from composight.parallel import batch_size
 from composight_index import Engines, Gallery, Jobs, Upload, scan_folder
-from composight_index.image_table import NewImage, pack
-from composight_index.ingest import batch_size
-from composight_index.redis_queue import RedisQueue
-from composight_index.store import Store
+from composight_index.ingest.redis_queue import RedisQueue
+from composight_index.storage.store import Store
+from composight_index.storage.tables.image_table import NewImage, pack
 from composight_training.backbones import Backbone
 from tests.engines import S3, Milvus, Postgres
 from tests.servers import RedisServer

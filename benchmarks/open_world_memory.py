@@ -21,16 +21,16 @@ from composight.vocabulary import AttributeGroup, Vocabulary
 from composight_training.backbones import Backbone
 from composight_training.config import TrainingConfig
 from composight_training.datasets import Dataset, Sample, Split
+from composight_training.datasets.training_data import TrainingData
 from composight_training.evaluation.outcome import Outcome
 from composight_training.evaluation.trial import Trial
-from composight_training.problem import Problem
 
 ATTRIBUTES, OBJECTS, SEEN, UNSEEN, TEST_IMAGES = 413, 674, 5592, 923, 5000
 BACKBONE, FEATURE_WIDTH = "timm/resnet18.a1_in1k", 512
 CONFIG = TrainingConfig(method="co-cge", epochs=2).updated(words={"source": "one-hot"})
 
 
-def synthetic_problem() -> Problem:
+def synthetic_data() -> TrainingData:
     """An image is the sum of a vector for its attribute, one for its object, and noise."""
     rng = np.random.default_rng(0)
     vocabulary = Vocabulary(
@@ -54,7 +54,7 @@ def synthetic_problem() -> Problem:
     features = words[attributes[labels]] + words[ATTRIBUTES + objects[labels]]
     features += rng.standard_normal(features.shape, np.float32)
     dataset = Dataset(Path(), samples, vocabulary, declared, frozenset(declared[:SEEN]))
-    return Problem(dataset, features)
+    return TrainingData(dataset, features)
 
 
 def step(folder: Path) -> str:
@@ -63,13 +63,13 @@ def step(folder: Path) -> str:
 
     from composight_training.methods.cge import GraphEmbedding
 
-    problem, rng = synthetic_problem(), np.random.default_rng(0)
+    data, rng = synthetic_data(), np.random.default_rng(0)
     config = CONFIG.updated(open_world={"sample": ATTRIBUTES * OBJECTS})
     words = rng.standard_normal((ATTRIBUTES + OBJECTS, 300), np.float32)
-    method = GraphEmbedding(problem, words, config, cosine=True)
+    method = GraphEmbedding(data, words, config, cosine=True)
     optimiser = torch.optim.Adam(method.parameters())
     method.begin_epoch(1, rng)
-    batch = (part[: config.batch_size] for part in (problem.train.features, problem.train.truth))
+    batch = (part[: config.batch_size] for part in (data.train.features, data.train.truth))
     method.loss(*map(method.tensor, batch)).backward()  # type: ignore[no-untyped-call]
     optimiser.step()
     method.end_epoch()
@@ -77,21 +77,21 @@ def step(folder: Path) -> str:
 
 
 def export(folder: Path) -> str:
+    from composight_training.engine.run import Run
     from composight_training.export import export_model
     from composight_training.methods.registry import train_method
-    from composight_training.run import Run
 
-    problem, backbone = synthetic_problem(), Backbone.prepare(BACKBONE)
-    pathways = train_method(CONFIG.method, problem, backbone, CONFIG, Run())
-    export_model(pathways, problem, backbone, folder / "model", method=CONFIG.method, seed=0)
+    data, backbone = synthetic_data(), Backbone.prepare(BACKBONE)
+    pathways = train_method(CONFIG.method, data, backbone, CONFIG, Run())
+    export_model(pathways, data, backbone, folder / "model", method=CONFIG.method, seed=0)
     return f"Co-CGE trained for {CONFIG.epochs} epochs and exported"
 
 
 def evaluate(folder: Path) -> str:
     """All that `composight evaluate --open-world` does once it has the features."""
-    problem, model = synthetic_problem(), Model.load(folder / "model")
-    vectors = model.image_vectors(problem.features[-TEST_IMAGES:])
-    figures = Outcome.of(Trial(model, problem.dataset, "test", vectors), threshold=-1).figures()
+    data, model = synthetic_data(), Model.load(folder / "model")
+    vectors = model.image_vectors(data.features[-TEST_IMAGES:])
+    figures = Outcome.of(Trial(model, data.dataset, "test", vectors), threshold=-1).figures()
     return f"Evaluation, {figures.candidates:,} compositions, {figures.images:,} images"
 
 

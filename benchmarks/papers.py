@@ -26,15 +26,15 @@ from composight.arrays import Floats, Ints
 from composight_training.backbones import Backbone
 from composight_training.config import TrainingConfig
 from composight_training.datasets import check_dataset, read_dataset
+from composight_training.datasets.training_data import TrainingData
+from composight_training.engine.run import Run
 from composight_training.evaluation import evaluate
-from composight_training.evaluation.curve import Curve
 from composight_training.evaluation.operating_point import choose_operating_point
 from composight_training.evaluation.overlap import hard_and_soft
-from composight_training.evaluation.standings import Standings
 from composight_training.methods.registry import train_method
+from composight_training.metrics.curve import Curve
+from composight_training.metrics.standings import Standings
 from composight_training.pipeline import train
-from composight_training.problem import Problem
-from composight_training.run import Run
 
 BACKBONE = "timm/resnet18.a1_in1k"
 COLUMNS = {
@@ -147,27 +147,27 @@ def _exported(dataset: Path, config: TrainingConfig) -> dict[str, Any]:
 
 
 @cache
-def _problem(path: Path) -> tuple[Problem, Backbone]:
+def _training_data(path: Path) -> tuple[TrainingData, Backbone]:
     (dataset, _), backbone = check_dataset(read_dataset(path)), Backbone.prepare(BACKBONE)
-    return Problem(dataset, backbone.features([each.image for each in dataset.samples])), backbone
+    return TrainingData(
+        dataset, backbone.features([each.image for each in dataset.samples])
+    ), backbone
 
 
 @torch.no_grad()
 def _unexported(dataset: Path, config: TrainingConfig) -> dict[str, Any]:
     """The closed world's figures straight from PyTorch, as exporting takes longer than training."""
-    (problem, backbone), run = _problem(dataset), Run()
+    (data, backbone), run = _training_data(dataset), Run()
     with torch.enable_grad():
-        pathways = train_method(config.method, problem, backbone, config, run)
+        pathways = train_method(config.method, data, backbone, config, run)
 
     def compose(attributes: Ints, objects: Ints) -> Floats:
         return np.asarray(pathways.composer(torch.tensor(attributes), torch.tensor(objects)))
 
-    test = problem.split("test")
-    val_joint, joint = (
-        pathways.visual(torch.tensor(s.features)).numpy() for s in (problem.val, test)
-    )
-    declared = compose(*problem.vocabulary.encode(problem.dataset.declared))
-    point = choose_operating_point(val_joint, declared, compose, problem, pathways.feasibility)
+    test = data.split("test")
+    val_joint, joint = (pathways.visual(torch.tensor(s.features)).numpy() for s in (data.val, test))
+    declared = compose(*data.vocabulary.encode(data.dataset.declared))
+    point = choose_operating_point(val_joint, declared, compose, data, pathways.feasibility)
     scores = joint @ compose(test.ids.attributes, test.ids.objects).T
     standings = Standings.of(scores, test.truth, test.seen)
     pairs = zip(test.truth, standings.answers(point.bias)[0], strict=True)

@@ -21,10 +21,11 @@ from pathlib import Path
 import faiss
 import numpy as np
 
-from composight.recognizer import Recognizer
-from composight_index import Engines, Filter, Gallery, scan_folder, schema
-from composight_index.image_table import pack
-from composight_index.store import Store
+from composight.recognition.recognizer import Recognizer
+from composight_index import Engines, Filter, Gallery, scan_folder
+from composight_index.storage.database import schema
+from composight_index.storage.store import Store
+from composight_index.storage.tables.image_table import pack
 
 NOISE = 0.3  # Of each feature's standard deviation over the photos.
 CHUNK = 10_000

@@ -9,8 +9,8 @@ from functools import cache
 import faiss
 import pytest
 
-from composight import gpu_index
-from composight.vector_index import index_device
+from composight.vectors import gpu_index
+from composight.vectors.flat_index import index_device
 
 
 class Card:

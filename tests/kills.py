@@ -14,9 +14,9 @@ from contextlib import suppress
 from functools import partial
 
 from composight.errors import ComposightError, StorageError
-from composight.manifest import read_manifest
+from composight.model.manifest import read_manifest
 from composight_index import Gallery, backup, restore
-from composight_index.store import Store, has_gallery
+from composight_index.storage.store import Store, has_gallery
 from tests.index.galleries import picture
 
 PHOTOS = 24

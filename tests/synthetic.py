@@ -6,8 +6,8 @@ import numpy as np
 
 from composight.vocabulary import AttributeGroup, Vocabulary
 from composight_training.datasets import Dataset, Sample
-from composight_training.problem import Problem
-from composight_training.worlds import World
+from composight_training.datasets.training_data import TrainingData
+from composight_training.datasets.worlds import World
 
 VOCABULARY = Vocabulary(
     attribute_groups={
@@ -22,7 +22,7 @@ def listed(vocabulary, ids):
     return [vocabulary.decode(*row) for row in zip(ids.attributes, ids.objects, strict=True)]
 
 
-def synthetic_problem(val=("seen", "unseen"), declare_unseen=True, noise=0.7):
+def synthetic_data(val=("seen", "unseen"), declare_unseen=True, noise=0.7):
     """One colour never meets each object in training. `val` says which images val gets."""
     rng = np.random.default_rng(0)
     world = listed(VOCABULARY, World(VOCABULARY, 2).everything())
@@ -45,4 +45,4 @@ def synthetic_problem(val=("seen", "unseen"), declare_unseen=True, noise=0.7):
     samples = tuple(Sample(Path(f"{row}.png"), *label, row) for row, label in enumerate(labels))
     declared = tuple(world if declare_unseen else seen)
     dataset = Dataset(Path(), samples, VOCABULARY, declared, frozenset(seen))
-    return Problem(dataset, features.astype(np.float32))
+    return TrainingData(dataset, features.astype(np.float32))

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from composight import Recognizer
-from composight.prompts import prompt
+from composight.model.prompts import prompt
 from composight_training.backbones import Backbone
 from composight_training.datasets import read_dataset
 from composight_training.evaluation.retrieval import Search
 from composight_training.pipeline import train
-from composight_training.zero_shot import init_model
+from composight_training.pipeline.zero_shot import init_model
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Images:
         self.features = bench.backbone.features([sample.image for sample in samples])
         model = bench.recognizer.model
         self.vectors = model.image_vectors(self.features)
-        self.embeddings = self.vectors[:, model.layout.embedding]
+        self.embeddings = model.layout.embedding_of(self.vectors)
 
     def having(self, attributes=(), object=None):
         wanted = set(attributes)

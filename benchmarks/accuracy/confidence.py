@@ -6,9 +6,9 @@ import numpy as np
 
 from benchmarks.accuracy.bench import table
 from composight import Composition, Query
-from composight_training.audit import audit
-from composight_training.usage import membership
-from composight_training.worlds import CompositionIds
+from composight_training.datasets.cooccurrence import membership
+from composight_training.datasets.worlds import CompositionIds
+from composight_training.pipeline.audit import audit
 
 BINS = 10
 HITS = 10

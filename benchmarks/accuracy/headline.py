@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.accuracy.bench import average_precision, table
+from composight_training.datasets.worlds import World
 from composight_training.evaluation import evaluate
-from composight_training.evaluation.curve import Curve
-from composight_training.evaluation.standings import Standings
-from composight_training.worlds import World
+from composight_training.metrics.curve import Curve
+from composight_training.metrics.standings import Standings
 
 
 def compare(bench):

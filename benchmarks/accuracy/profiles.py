@@ -5,10 +5,10 @@ import numpy as np
 from benchmarks.accuracy.bench import table
 from composight.model import Model
 from composight_training.backbones import Backbone
-from composight_training.evaluation.curve import Curve
 from composight_training.evaluation.outcome import Outcome
-from composight_training.evaluation.standings import Leaders, Standings
 from composight_training.evaluation.trial import Trial
+from composight_training.metrics.curve import Curve
+from composight_training.metrics.standings import Leaders, Standings
 
 RESAMPLES = 1000
 

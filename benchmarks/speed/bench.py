@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.search_scale import chunks, insert
 from composight import Recognizer
 from composight_index import Engines, Gallery, scan_folder
-from composight_index.store import Store
+from composight_index.storage.store import Store
 from composight_training.backbones import Backbone
 
 GALLERY_SIZE = 10_000
@@ -37,7 +37,7 @@ class Bench:
     @cached_property
     def untrained_model(self):
         if not (self.work / "init").exists():
-            from composight_training.zero_shot import init_model
+            from composight_training.pipeline.zero_shot import init_model
 
             init_model(self.work / "init", self.dataset)
         return self.work / "init"

@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.speed.bench import seconds
 from composight_training.backbones import DEFAULT_BACKBONE
-from composight_training.backbones.checkpoint import fetch, read_json
+from composight_training.backbones.weights import fetch, read_json
 from tests.servers import COMMAND, Process, environment, wait_until
 
 CLIENTS = 8

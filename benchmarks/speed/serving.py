@@ -10,7 +10,7 @@ from benchmarks.search_scale import queries
 from benchmarks.speed.bench import in_turns, seconds
 from benchmarks.speed.servers import CLIENTS, Composight, Peer
 from composight_training.backbones import DEFAULT_BACKBONE
-from composight_training.backbones.checkpoint import find_checkpoint
+from composight_training.backbones.weights import find_checkpoint
 
 LARGE = (4000, 3000)
 STARTS = 3

@@ -12,16 +12,16 @@ import numpy as np
 from PIL import Image
 
 from composight.errors import ComposightError, DeviceError, MissingExtraError, UnavailableError
-from composight.integrity import has_checksums, verify_model
-from composight.manifest import BACKBONE, MANIFEST
 from composight.model import Model
-from composight.recognizer import Recognizer
-from composight.runtime import cpu_count
-from composight.vector_index import GPU_MAX_K, FlatIndex
+from composight.model.integrity import has_checksums, verify_model
+from composight.model.manifest import BACKBONE, MANIFEST
+from composight.parallel import cpu_count
+from composight.recognition.recognizer import Recognizer
+from composight.vectors.flat_index import GPU_MAX_K, FlatIndex
 from composight_cli.opening import builtin_folder, open_gallery, open_store
 from composight_index import Failure
-from composight_index.store import has_gallery
-from composight_service.settings import Settings
+from composight_index.settings import GallerySettings
+from composight_index.storage.store import has_gallery
 
 Verdict = Literal["ok", "skip", "FAIL"]
 Outcome = tuple[Verdict, str]
@@ -37,7 +37,7 @@ class Finding(NamedTuple):
     detail: str
 
 
-def diagnose(settings: Settings, all_images: bool = False) -> list[Finding]:
+def diagnose(settings: GallerySettings, all_images: bool = False) -> list[Finding]:
     doctor = _Doctor(settings)
     checks: dict[str, Callable[[], Outcome]] = {
         "Composight": lambda: ("ok", f"{metadata.version('composight')}, on {cpu_count()} cores"),
@@ -111,7 +111,7 @@ def _test_images() -> list[Image.Image]:
 
 
 class _Doctor:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: GallerySettings) -> None:
         self._settings = settings
         self._model: Path | None = settings.model
         self._store_opens = False
@@ -131,7 +131,7 @@ class _Doctor:
             if faults := [f"{part}: {cause}" for part, cause in gallery.health().items() if cause]:
                 return "FAIL", " ".join(faults)
             free = shutil.disk_usage(settings.data).free / 1e9
-            return "ok", f"{gallery.count()} images, {free:.1f} GB free"
+            return "ok", f"{gallery.images.count()} images, {free:.1f} GB free"
 
     def check_kept_models(self) -> Outcome:
         if not self._store_opens:

@@ -11,14 +11,15 @@ from pathlib import Path
 from filelock import FileLock
 
 from composight.errors import ModelError, NotFoundError
-from composight.folders import cache_folder
-from composight.integrity import verify_model
-from composight.recognizer import Recognizer
-from composight.vocabulary_file import builtin_vocabulary
-from composight_cli.terminal import OnProgress, tell
+from composight.files.folders import cache_folder
+from composight.model.integrity import verify_model
+from composight.progress import Progress
+from composight.recognition.recognizer import Recognizer
+from composight.vocabulary.vocabulary_file import builtin_vocabulary
+from composight_cli.terminal import tell
 from composight_index import Gallery
-from composight_index.store import Store, has_gallery
-from composight_service.settings import Settings
+from composight_index.settings import GallerySettings
+from composight_index.storage.store import Store, has_gallery
 from composight_training.backbones.exports import PROFILES_VERSION
 
 
@@ -61,7 +62,7 @@ def _make_builtin(folder: Path) -> None:
         )
 
 
-def require_gallery(settings: Settings) -> None:
+def require_gallery(settings: GallerySettings) -> None:
     if not has_gallery(settings.data, settings.engines):
         raise NotFoundError(
             f"There is no gallery in {settings.data}. Fill one with `composight index FOLDER`, "
@@ -69,13 +70,15 @@ def require_gallery(settings: Settings) -> None:
         )
 
 
-def open_store(settings: Settings) -> Store:
+def open_store(settings: GallerySettings) -> Store:
     """For work that needs no model."""
     require_gallery(settings)
     return Store(settings.data, settings.engines)
 
 
-def open_gallery(settings: Settings, on_progress: OnProgress, *, activate: bool = True) -> Gallery:
+def open_gallery(
+    settings: GallerySettings, on_progress: Progress, *, activate: bool = True
+) -> Gallery:
     return Gallery.open(
         settings.data,
         settings.model,
@@ -87,7 +90,7 @@ def open_gallery(settings: Settings, on_progress: OnProgress, *, activate: bool 
     )
 
 
-def open_recognizer(settings: Settings, on_progress: OnProgress) -> Recognizer:
+def open_recognizer(settings: GallerySettings, on_progress: Progress) -> Recognizer:
     """The model named; else the gallery's, with what users added to it; else the built-in one."""
     if settings.model is None and has_gallery(settings.data, settings.engines):
         with open_gallery(settings, on_progress, activate=False) as gallery:

@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import TextIO
 
 from composight.errors import ImageError, InvalidInputError
-from composight.output_file import output_file
-from composight.recognizer import Recognizer
-from composight.runtime import cpu_count
-from composight.spreadsheet import safe_cell
+from composight.files.output_file import output_file
+from composight.files.spreadsheet import safe_cell
+from composight.parallel import ahead, cpu_count
+from composight.recognition.recognizer import Prediction, Recognition, Recognizer
+from composight_cli import api_json
 from composight_cli.terminal import printable, tell, tell_unsupported
 from composight_index import scan_folder
-from composight_index.ingest import ahead
-from composight_service.schemas.recognition import Prediction, Recognition
 
 
 @dataclass(frozen=True, slots=True)
 class Tagged:
     path: Path
+    recognizer: Recognizer
     recognition: Recognition | None
     error: str | None = None
 
@@ -67,8 +67,8 @@ def tag_images(
                 path, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
             )
         except ImageError as error:
-            return Tagged(path, None, str(error))
-        return Tagged(path, Recognition.of(found, recognizer))
+            return Tagged(path, recognizer, None, str(error))
+        return Tagged(path, recognizer, found)
 
     # Reading the device loads the encoder once, before the threads would each load their own.
     threads = cpu_count() + (8 if recognizer.model.encoder.device == "cuda" else 2)
@@ -112,8 +112,14 @@ def _begin_csv(file: TextIO) -> Writer:
     def write(tagged: Tagged) -> None:
         cells = [""] * 5
         if best := tagged.best:
-            attributes = ";".join(best.attributes)
-            cells = [attributes, best.object, best.label, f"{best.probability:.4f}", best.origin]
+            attributes = ";".join(best.composition.attributes)
+            cells = [
+                attributes,
+                best.composition.object,
+                best.label,
+                f"{best.probability:.4f}",
+                best.origin,
+            ]
         rows.writerow(map(safe_cell, [str(tagged.path), *cells, tagged.error or ""]))
 
     return write
@@ -121,7 +127,10 @@ def _begin_csv(file: TextIO) -> Writer:
 
 def _begin_json_lines(file: TextIO) -> Writer:
     def write(tagged: Tagged) -> None:
-        fields = tagged.recognition.model_dump() if tagged.recognition else {"error": tagged.error}
+        found = tagged.recognition
+        fields = (
+            api_json.recognition(found, tagged.recognizer) if found else {"error": tagged.error}
+        )
         print(json.dumps({"image": str(tagged.path), **fields}), file=file)
 
     return write

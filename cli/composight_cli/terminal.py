@@ -2,10 +2,13 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-OnProgress = Callable[[str, int, int], None]
+if TYPE_CHECKING:  # The core loads numpy, and --help need not wait for that.
+    from composight.progress import Progress
+
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -34,7 +37,7 @@ def show_rows(rows: Iterable[Sequence[str]]) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[OnProgress]:
+def progress() -> Iterator["Progress"]:
     """A bar for each stage on a terminal; elsewhere, a line now and then."""
     if not sys.stderr.isatty():
         yield _lines()
@@ -64,7 +67,7 @@ def progress() -> Iterator[OnProgress]:
         display.stop()
 
 
-def _lines() -> OnProgress:
+def _lines() -> "Progress":
     told: dict[str, float] = {}
 
     def report(stage: str, done: int, total: int) -> None:

@@ -1,11 +1,13 @@
 """Tag photos with compositions, and find photos from such words."""
 
-from composight.composition import Composition
-from composight.customisation import AddedWord, Customisation, PairRule
 from composight.errors import ComposightError
-from composight.query import Query
-from composight.recognizer import Confidence, Prediction, Recognition, Recognizer
+from composight.module_aliases import alias_modules
+from composight.moved_modules import MOVED
+from composight.recognition.recognizer import Confidence, Prediction, Recognition, Recognizer
+from composight.search.query import Query
 from composight.vocabulary import Vocabulary
+from composight.vocabulary.composition import Composition
+from composight.vocabulary.customisation import AddedWord, Customisation, PairRule
 
 __all__ = [
     "AddedWord",
@@ -20,3 +22,5 @@ __all__ = [
     "Recognizer",
     "Vocabulary",
 ]
+
+alias_modules(__name__, MOVED)

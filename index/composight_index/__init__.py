@@ -1,12 +1,13 @@
 """The gallery: stored images, features, labels and saved compositions, and search over them."""
 
-from composight_index.folder_scan import FoundFile, Scan, scan_folder
-from composight_index.folder_sync import SyncReport
+from composight.module_aliases import alias_modules
+from composight_index.curation.labels import Export, Label, LabelCounts, Labels, LabelTask
 from composight_index.gallery import Gallery
-from composight_index.job_table import JobStatus
-from composight_index.jobs import Job, JobResult, Jobs
-from composight_index.kept_models import KeptModel
-from composight_index.labels import Export, Label, LabelCounts, Labels, LabelTask
+from composight_index.ingest.folder_scan import FoundFile, Scan, scan_folder
+from composight_index.ingest.folder_sync import SyncReport
+from composight_index.ingest.jobs import Job, JobResult, Jobs
+from composight_index.ingest.worker import run_worker
+from composight_index.moved_modules import MOVED
 from composight_index.records import (
     MAX_ID_BYTES,
     MAX_METADATA_BYTES,
@@ -18,11 +19,12 @@ from composight_index.records import (
     StoredFile,
     Upload,
 )
-from composight_index.search import MAX_DEPTH, Hit, SearchResult
-from composight_index.store import Engines
-from composight_index.terms import Facets, Filter
-from composight_index.transfer import backup, migrate, restore
-from composight_index.worker import run_worker
+from composight_index.search.filters import Facets, Filter
+from composight_index.search.searcher import MAX_DEPTH, Hit, SearchResult
+from composight_index.storage.store import Engines
+from composight_index.storage.tables.job_table import JobStatus
+from composight_index.storage.tables.kept_models import KeptModel
+from composight_index.storage.transfer import backup, migrate, restore
 
 __all__ = [
     "MAX_DEPTH",
@@ -60,3 +62,5 @@ __all__ = [
     "run_worker",
     "scan_folder",
 ]
+
+alias_modules(__name__, MOVED)

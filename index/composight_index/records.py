@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
@@ -16,7 +16,6 @@ MAX_METADATA_DEPTH = 8
 MAX_PAGE = 1000
 NO_METADATA = "{}"
 
-Progress = Callable[[str, int, int], None]
 Metadata = Mapping[str, Any]
 Status = Literal["added", "updated", "unchanged", "failed"]
 Item = TypeVar("Item")

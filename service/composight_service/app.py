@@ -7,15 +7,15 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.cors import CORSMiddleware
 
-from composight_service.access import AccessControl
-from composight_service.admission import Admission
-from composight_service.observation import Observation
+from composight_service.middleware.access import AccessControl
+from composight_service.middleware.admission import Admission
+from composight_service.middleware.observation import Observation
+from composight_service.middleware.pacing import Pacing
+from composight_service.middleware.prefix import RestorePrefix, StripPrefix
+from composight_service.middleware.problems import handle_errors
 from composight_service.openapi import describe_api
-from composight_service.pacing import Pacing
-from composight_service.prefix import RestorePrefix, StripPrefix
-from composight_service.problems import handle_errors
 from composight_service.routes import ROUTERS
-from composight_service.service import Service
+from composight_service.runtime.service import Service
 
 
 def create_app(service: Service) -> FastAPI:

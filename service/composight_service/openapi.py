@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 from fastapi import FastAPI
 
-from composight_service.access import COOKIE, is_guarded
-from composight_service.problems import MEDIA_TYPE, Problem
+from composight_service.middleware.access import COOKIE, is_guarded
+from composight_service.middleware.problems import MEDIA_TYPE, Problem
 from composight_service.routes import ROUTERS
 
 _PROBLEM = {"$ref": "#/components/responses/Problem"}

@@ -1,5 +1,6 @@
 """Runs the service on uvicorn."""
 
+import logging
 import os
 import socket
 import sys
@@ -9,16 +10,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
-import structlog
 import uvicorn
 
 from composight.errors import ConfigError
 from composight_service.app import create_app
-from composight_service.connections import BoundedConnection
-from composight_service.service import Service
+from composight_service.middleware.connections import BoundedConnection
+from composight_service.runtime.service import Service
 from composight_service.settings import Settings
 
-_log = structlog.get_logger()
+_log = logging.getLogger(__name__)
 # After the drain timeout, for saving the index.
 _SECONDS_TO_CLOSE = 5
 
@@ -79,7 +79,7 @@ def serve(
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     model = service.gallery.recognizer.model.id
-    _log.info("serving", url=url + service.settings.root_path, model=model)
+    _log.info("serving", extra={"url": url + service.settings.root_path, "model": model})
     server.run([listener])
 
 

@@ -1,24 +1,22 @@
-"""Every setting of the service. Each is also the variable `COMPOSIGHT_<NAME>`."""
+"""The server's settings, on top of the gallery's. Each is also the variable `COMPOSIGHT_<NAME>`."""
 
 import ipaddress
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import (
     BeforeValidator,
     Field,
     HttpUrl,
-    RedisDsn,
     SecretStr,
-    ValidationError,
     ValidationInfo,
     field_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode
 
 from composight.errors import ConfigError
-from composight_index import Engines
+from composight_index.settings import GallerySettings
 
 Access = Literal["read", "write"]
 
@@ -38,13 +36,7 @@ def _split(value: object) -> object:
     return entries
 
 
-def _split_at_commas(value: object) -> object:
-    """For entries that may hold spaces."""
-    return [each.strip() for each in value.split(",")] if isinstance(value, str) else value
-
-
 _CommaSeparated = BeforeValidator(_split)
-_OnlyCommas = BeforeValidator(_split_at_commas)
 
 
 def _parse_key(entry: str) -> tuple[str, Access]:
@@ -63,19 +55,9 @@ def _parse_root(text: str) -> str:
     return root
 
 
-class Settings(BaseSettings):
-    """docs/operations.md describes each one."""
-
-    model_config = SettingsConfigDict(
-        env_prefix="COMPOSIGHT_", env_ignore_empty=True, frozen=True, protected_namespaces=()
-    )
-
-    model: Path | None = None
-    data: Path = Path("composight-data")
+class Settings(GallerySettings):
     folder: Path | None = None
-    exclude: Annotated[tuple[str, ...], NoDecode, _OnlyCommas] = ()
     models_folder: Path | None = None
-    device: Literal["auto", "cpu", "cuda"] = "auto"
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
@@ -96,30 +78,9 @@ class Settings(BaseSettings):
     batch_size: int | None = Field(None, ge=1, le=256)
     batch_wait_ms: float = Field(5, ge=0, le=1000)
 
-    database_url: str | None = Field(None, repr=False)
-    milvus_uri: str | None = Field(None, repr=False)
-    files_url: str | None = Field(None, repr=False)
-    redis_url: RedisDsn | None = Field(None, repr=False)
     cache_seconds: int = Field(3600, ge=0)
     rate_limit: int = Field(0, ge=0)
     job_backlog: int = Field(100_000, ge=1)
-    job_lease: float = Field(30, ge=1, le=86_400)
-
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
-    log_format: Literal["auto", "json", "text"] = "auto"
-
-    @classmethod
-    def read(cls, **overrides: Any) -> Self:
-        """The environment's settings, under those overrides that are not None."""
-        try:
-            return cls(**{name: value for name, value in overrides.items() if value is not None})
-        except ValidationError as error:
-            # Values stay out of the message, since some are secrets.
-            faults = (
-                f"COMPOSIGHT_{str(fault['loc'][0]).upper()}: {fault['msg']}."
-                for fault in error.errors()
-            )
-            raise ConfigError(" ".join(faults)) from None
 
     @field_validator("api_keys")
     @classmethod
@@ -162,10 +123,6 @@ class Settings(BaseSettings):
     @property
     def keys(self) -> dict[str, Access]:
         return dict(_parse_key(entry.get_secret_value()) for entry in self.api_keys)
-
-    @property
-    def engines(self) -> Engines:
-        return Engines(self.database_url, self.milvus_uri, self.files_url)
 
     def check_exposure(self) -> None:
         """Refuse to put a server without keys on a network by accident."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from composight.manifest import read_manifest
+from composight.model.manifest import read_manifest
 from composight_index import Gallery
 from tests.accidents import invert
 

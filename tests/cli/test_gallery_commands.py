@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from composight.manifest import read_manifest
+from composight.model.manifest import read_manifest
 from tests.servers import Server, wait_until
 
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from composight.vector_index import index_device
+from composight.vectors.flat_index import index_device
 from composight_cli.opening import builtin_folder
 
 no_gpu = pytest.mark.skipif(index_device("auto") == "cuda", reason="this machine has a GPU")

@@ -2,9 +2,9 @@ import json
 import shlex
 from pathlib import Path
 
-from composight.customisation import AddedWord
+from composight.vocabulary.customisation import AddedWord
 from composight_index import Gallery
-from composight_service.training.examples import gather
+from composight_index.curation.retraining.examples import gather
 from composight_training.datasets import read_dataset
 from tests.shapes import COLOURS, draw
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from composight.recognizer import Recognizer
+from composight.recognition.recognizer import Recognizer
 
 
 def test_tag_prints_the_best_composition_of_each_image(run, photos, tiny_model):

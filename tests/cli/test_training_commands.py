@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from composight.manifest import read_manifest
+from composight.model.manifest import read_manifest
 
 
 def test_init_makes_a_model_that_tags(run, shapes, tiny_backbone, photos):

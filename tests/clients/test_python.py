@@ -13,7 +13,7 @@ from itertools import islice
 import httpx
 import pytest
 
-from composight import system_files
+from composight.files import system_files
 from composight.images import EXTENSIONS, MAX_BYTES
 from composight_client import AsyncClient, Client, _system_files, _uploads, errors, models
 from tests.servers import free_port

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from composight.errors import ConflictError
-from composight.folders import cache_folder, check_empty, staged_folder
+from composight.files.folders import cache_folder, check_empty, staged_folder
 
 
 def test_the_cache_folder_is_a_setting(monkeypatch, tmp_path):
@@ -43,7 +43,7 @@ def test_a_file_in_the_way_is_kept(tmp_path):
 KILLED = """
 import os, sys
 from pathlib import Path
-from composight.folders import staged_folder
+from composight.files.folders import staged_folder
 
 rename, renames = Path.rename, []
 

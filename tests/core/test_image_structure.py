@@ -9,7 +9,8 @@ from PIL import Image, ImageCms
 
 from composight import images
 from composight.errors import DamagedImageError, ImageTooLargeError
-from composight.image_structure import avif
+from composight.images import decoder
+from composight.images.structure import avif
 from tests.costly_images import (
     chunk,
     gif_with,
@@ -91,7 +92,7 @@ COSTLY = {
 def test_a_costly_file_is_refused_before_it_is_decoded(name, monkeypatch):
     make, limit = COSTLY[name]
     data = make()
-    monkeypatch.setattr(images, "_render", lambda *_: pytest.fail("It was decoded."))
+    monkeypatch.setattr(decoder, "_render", lambda *_: pytest.fail("It was decoded."))
     for use in (images.inspect, images.decode):
         with pytest.raises(ImageTooLargeError, match=limit):
             use(data)
@@ -153,8 +154,8 @@ def test_the_frames_of_an_avif_are_measured_in_items_and_tracks():
 
 
 def test_the_budget_is_charged_for_what_is_decoded_not_for_what_is_declared(monkeypatch):
-    charged, holding = [], images._budget.holding
-    monkeypatch.setattr(images._budget, "holding", lambda n: charged.append(n) or holding(n))
+    charged, holding = [], decoder._budget.holding
+    monkeypatch.setattr(decoder._budget, "holding", lambda n: charged.append(n) or holding(n))
     images.decode(one_tile(1024))
     images.decode(grid(avif_tile(128), 2, 64))
     assert charged == [1024 * 1024, 4 * 128 * 128]

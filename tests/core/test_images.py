@@ -20,6 +20,7 @@ from composight.errors import (
     ImageTooLargeError,
     UnsupportedImageError,
 )
+from composight.images import decoder
 from tests.needs import shared_data
 
 FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIC", "TIFF", "GIF", "BMP"]
@@ -204,8 +205,8 @@ def test_heic_without_its_extra_names_the_extra(monkeypatch):
 
 
 def test_threads_share_one_pixel_budget(monkeypatch):
-    monkeypatch.setattr(images, "_budget", images._PixelBudget(2 * 48 * 32))
-    render, inside, peaks = images._render, [], []
+    monkeypatch.setattr(decoder, "_budget", decoder._PixelBudget(2 * 48 * 32))
+    render, inside, peaks = decoder._render, [], []
     pair, release = threading.Barrier(2, timeout=60), threading.Event()
 
     def watched(image, at_least):
@@ -220,7 +221,7 @@ def test_threads_share_one_pixel_budget(monkeypatch):
         inside.pop()
         return result
 
-    monkeypatch.setattr(images, "_render", watched)
+    monkeypatch.setattr(decoder, "_render", watched)
     with ThreadPoolExecutor(9) as pool:
         giant = pool.submit(images.decode, saved(picture(200, 200), "PNG"))
         list(pool.map(images.decode, [saved(picture(), "PNG")] * 32))  # Not held up by the giant.

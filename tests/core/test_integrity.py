@@ -3,10 +3,9 @@ import shutil
 
 import pytest
 
-from composight import integrity
 from composight.errors import ModelError
-from composight.model import Model
-from composight.recipe import BACKBONE_FILES
+from composight.model import Model, integrity
+from composight.model.recipe import BACKBONE_FILES
 from tests.accidents import invert
 from tests.index.galleries import count_calls
 

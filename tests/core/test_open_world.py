@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from composight.open_world import OpenWorld
+from composight.recognition.open_world import OpenWorld
 from composight.vocabulary import Vocabulary
 
 

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from composight.errors import QueryError
-from composight.parser import MAX_QUERY_LENGTH, QueryParser
-from composight.query import Query
+from composight.search.parser import MAX_QUERY_LENGTH, QueryParser
+from composight.search.query import Query
 from composight.vocabulary import AttributeGroup, Vocabulary
-from composight.vocabulary_file import builtin_vocabulary
+from composight.vocabulary.vocabulary_file import builtin_vocabulary
 
 ATTRIBUTES = ("red", "blue", "navy blue", "orange", "fresh", "men's", "striped", "leather")
 ATTRIBUTES += ("non-stick", "écru", "红色", "लाल", "1.5", "15", "a+", "black/white")

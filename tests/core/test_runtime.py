@@ -5,10 +5,11 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from composight import runtime
 from composight.errors import ConfigError, DeviceError, ModelError, UnavailableError
-from composight.runtime import cpu_count, open_session
-from composight_training.backbones.graph import Graph
+from composight.model import sessions as runtime
+from composight.model.sessions import open_session
+from composight.parallel import cpu_count
+from composight_training.backbones.siglip.graph_builder import Graph
 
 without_gpu_build = pytest.mark.skipif(runtime.has_cuda_provider(), reason="needs the cpu extra")
 
@@ -87,7 +88,7 @@ def test_an_unknown_device_is_refused(doubling):
 def test_without_onnx_runtime_the_error_names_the_extra(doubling):
     output = python(
         "import sys; sys.modules['onnxruntime'] = None\n"
-        f"from composight.runtime import open_session; open_session({str(doubling)!r})"
+        f"from composight.model.sessions import open_session; open_session({str(doubling)!r})"
     )
     assert "MissingExtraError" in output
     assert "composight[cpu]" in output
@@ -96,7 +97,7 @@ def test_without_onnx_runtime_the_error_names_the_extra(doubling):
 def test_telemetry_is_off_before_onnx_runtime_is_imported(monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
     output = python(
-        "import os, sys, composight.runtime\n"
+        "import os, sys, composight.model.sessions\n"
         "print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
     )
     assert output == "1 False\n"

@@ -6,9 +6,9 @@ import faiss
 import numpy as np
 import pytest
 
-from composight import gpu_index
 from composight.errors import DeviceError, MissingExtraError
-from composight.vector_index import FlatIndex
+from composight.vectors import gpu_index
+from composight.vectors.flat_index import FlatIndex
 from tests import gpu_stand_in
 from tests.index.galleries import count_calls
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from composight.composition import Composition
 from composight.errors import VocabularyError
-from composight.spreadsheet import plain_cell, safe_cell
-from composight.vocabulary_file import (
+from composight.files.spreadsheet import plain_cell, safe_cell
+from composight.vocabulary.composition import Composition
+from composight.vocabulary.vocabulary_file import (
     builtin_vocabulary,
     dump_vocabulary,
     infer_vocabulary,

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from composight_index import Engines, Gallery, local_index
+from composight_index import Engines, Gallery
+from composight_index.engines import local_index
 from tests import gpu_stand_in
 from tests.engines import S3, Milvus, Postgres
 

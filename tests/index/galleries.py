@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from composight.query import Query
+from composight.search.query import Query
 from composight_index import Upload
 
 
@@ -36,8 +36,8 @@ def fill(gallery, count=12):
 
 
 def settle(gallery):
-    """Replaces a worn index now, and not in the background in the middle of a test."""
-    gallery._follower.view.indexer.maintain()
+    """Replaces an outgrown index now, and not in the background in the middle of a test."""
+    gallery._active.view.indexer.maintain()
 
 
 def some_query(gallery):

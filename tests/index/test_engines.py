@@ -11,9 +11,11 @@ from pymilvus import MilvusClient, MilvusException
 from sqlalchemy import event
 
 from composight.errors import ConfigError, UnavailableError
-from composight_index import Engines, Gallery, local_index, milvus_index, schema
-from composight_index.milvus_index import MAX_RESULTS, MilvusIndex
-from composight_index.store import Store
+from composight_index import Engines, Gallery
+from composight_index.engines import local_index, milvus_index
+from composight_index.engines.milvus_index import MAX_RESULTS, MilvusIndex
+from composight_index.storage.database import schema
+from composight_index.storage.store import Store
 from tests import gpu_stand_in
 from tests.index.galleries import (
     brute_force,

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from composight.encoder import ImageEncoder
 from composight.errors import ConflictError, ModelError, NotFoundError
-from composight.manifest import read_manifest
-from composight_index.store import Store
+from composight.model.encoder import ImageEncoder
+from composight.model.manifest import read_manifest
+from composight_index.storage.store import Store
 from tests.index.galleries import brute_force, count_calls, everything, fill, only, picture
 from tests.servers import wait_until
 
@@ -145,9 +145,9 @@ def test_pruning_leaves_the_active_model_and_the_way_back(
         assert [model.id for model in store.models.prune()] == [first]
         assert store.files.fetch(f"models/{first}") is None
     with pytest.raises(ConflictError, match="active"):
-        gallery.remove_model(third)
+        gallery.models.remove(third)
     with pytest.raises(NotFoundError):
-        gallery.remove_model(first)
+        gallery.models.remove(first)
     assert gallery.switch_back().id == second
     assert gallery.switch(tiny_model).id == first
 

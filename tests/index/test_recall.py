@@ -5,15 +5,15 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from composight.query import Query
-from composight.recognizer import Recognizer
+from composight.recognition.recognizer import Recognizer
+from composight.search.query import Query
 from composight_index import Engines
-from composight_index.compressed_index import CompressedIndex
-from composight_index.database import Mark
-from composight_index.image_index import Entries
-from composight_index.milvus_index import MilvusIndexes
-from composight_index.row_file import RowFile
-from composight_index.store import Store
+from composight_index.engines.compressed_index import CompressedIndex
+from composight_index.engines.image_index import Entries
+from composight_index.engines.milvus_index import MilvusIndexes
+from composight_index.engines.row_file import RowFile
+from composight_index.storage.database.transactions import Mark
+from composight_index.storage.store import Store
 from tests.index.galleries import count_calls
 
 ROWS = 24_000
@@ -69,12 +69,12 @@ def test_words_far_from_every_image_find_their_best(recognizer, vectors, tmp_pat
     model, random = recognizer.model, np.random.default_rng(2)
     index = CompressedIndex.fit(tmp_path / "index.rows", model, vectors[:2000], ROWS)
     index.add(1 + np.arange(ROWS), vectors)
-    embeddings = vectors[:, model.layout.embedding]
+    embeddings = model.layout.embedding_of(vectors)
     _, directions = np.linalg.eigh(np.cov(embeddings.T))
     # Like a text, a query lies mostly along the directions in which the images vary least.
     weights = random.standard_normal((20, len(directions))) * np.geomspace(8, 1, len(directions))
     queries = np.zeros((len(weights), model.width), np.float32)
-    queries[:, model.layout.embedding] = weights @ directions.T
+    queries[:, model.layout.embedding_columns()] = weights @ directions.T
     found = [
         np.isin(1 + np.argsort(-vectors @ query)[:5], index.search(query, 5)[0])
         for query in queries

@@ -3,8 +3,9 @@ from collections import Counter
 import pytest
 
 from composight.errors import InvalidInputError, NotFoundError, QueryError, UnknownWordError
-from composight.query import Query
-from composight_index import Filter, Upload, milvus_index
+from composight.search.query import Query
+from composight_index import Filter, Upload
+from composight_index.engines import milvus_index
 from tests.index.galleries import (
     brute_force,
     everything,

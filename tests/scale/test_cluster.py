@@ -4,7 +4,7 @@ import psycopg
 import pytest
 from redis import Redis
 
-from composight.manifest import read_manifest
+from composight.model.manifest import read_manifest
 from tests.needs import shared_data
 from tests.servers import wait_until
 from tests.service.answers import body, metric, problem

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from composight_service.runtime.service import Service
 from composight_service.server import HttpServer, bind
-from composight_service.service import Service
 from composight_service.settings import Settings
 from composight_training.datasets import read_dataset
 from tests.servers import Server, environment, wait_until

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from structlog.testing import capture_logs
 
 from composight.images import MAX_BYTES
 from tests.servers import Server, wait_until
@@ -63,8 +62,10 @@ def test_a_full_server_refuses_and_then_recovers(start, photo, monkeypatch, boun
 
 def test_recognition_goes_on_while_writes_hang(start, photo, monkeypatch):
     client, release = start(), threading.Event()
-    put = client.service.gallery.put
-    monkeypatch.setattr(client.service.gallery, "put", lambda *a: release.wait(120) and put(*a))
+    put = client.service.gallery.images.put
+    monkeypatch.setattr(
+        client.service.gallery.images, "put", lambda *a: release.wait(120) and put(*a)
+    )
     with ThreadPoolExecutor(20) as pool:
         held = [pool.submit(client.put, f"/v1/images/{i}", content=photo) for i in range(20)]
         wait_until(lambda: metric(client, "composight_queued_images") == 20)
@@ -103,13 +104,15 @@ def test_concurrent_images_share_a_batch_and_keep_their_own_answers(start, clien
     assert 2 <= metric(batching, "composight_batch_size_count") < 5
 
 
-def test_an_error_in_the_encoder_fails_one_request_and_leaks_nothing(start, photo, monkeypatch):
+def test_an_error_in_the_encoder_fails_one_request_and_leaks_nothing(
+    start, photo, monkeypatch, caplog
+):
     client = start()
-    with monkeypatch.context() as patch, capture_logs() as logs:
+    with monkeypatch.context() as patch:
         replace_encoding(client, patch, lambda: 1 / 0)
         failed = client.post("/v1/recognize", content=photo)
     assert failed.headers["x-request-id"] in problem(failed, 500)
-    assert logs[0]["event"] == "request failed"
+    assert caplog.messages == ["request failed"]
     assert "division" not in failed.text
     assert body(client.post("/v1/recognize", content=photo))
 

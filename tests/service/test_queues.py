@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from composight_service import pacing
+from composight_service.middleware import pacing
 from tests.servers import Server, wait_until
 from tests.service.answers import body, hit_ids, metric, problem
 from tests.service.wire import ask, status
@@ -100,12 +100,12 @@ def test_no_other_costly_route_holds_up_searches_or_probes(stocked, monkeypatch)
     for line, content, method, queue, places in [
         ("GET /v1/label-export", None, "gallery.labels.export", "export", 4),
         ("GET /v1/label-queue", None, "gallery.labels.queue", "labelling", 32),
-        ("GET /v1/thumbnails/a", None, "gallery.thumbnail", "thumbnails", 50),
-        ("GET /v1/files/a", None, "gallery.file", "files", 50),
-        ("GET /v1/facets", None, "gallery.facets", "lists", 50),
-        ("GET /v1/images", None, "gallery.images", "lists", 50),
-        ("DELETE /v1/images/b", None, "gallery.delete", "writes", 50),
-        ("PUT /v1/feasibility/rules", RULE, "gallery.set_rule", "words", 50),
+        ("GET /v1/thumbnails/a", None, "gallery.images.thumbnail", "thumbnails", 50),
+        ("GET /v1/files/a", None, "gallery.images.file", "files", 50),
+        ("GET /v1/facets", None, "gallery.search.facets", "lists", 50),
+        ("GET /v1/images", None, "gallery.images.page", "lists", 50),
+        ("DELETE /v1/images/b", None, "gallery.images.delete", "writes", 50),
+        ("PUT /v1/feasibility/rules", RULE, "gallery.words.set_rule", "words", 50),
         ("DELETE /v1/training", None, "trainer.cancel", "training", 8),
     ]:
         with Gate(monkeypatch, client, method), ExitStack() as stack:
@@ -122,7 +122,7 @@ def test_no_other_costly_route_holds_up_searches_or_probes(stocked, monkeypatch)
 def test_probes_answer_while_searches_and_plain_routes_hang(stocked, monkeypatch):
     client = stocked()
     with (
-        Gate(monkeypatch, client, "gallery.get") as reads,
+        Gate(monkeypatch, client, "gallery.images.get") as reads,
         Gate(monkeypatch, client, "gallery.search"),
         ExitStack() as stack,
     ):
@@ -135,11 +135,11 @@ def test_probes_answer_while_searches_and_plain_routes_hang(stocked, monkeypatch
 
 @pytest.mark.parametrize("kind", ["text", "image"])
 def test_queued_work_is_dropped_when_its_client_leaves(start, photo, monkeypatch, kind):
-    monkeypatch.setattr("composight_service.queues.cpu_count", lambda: 1)
-    monkeypatch.setattr("composight_service.inference.cpu_count", lambda: 1)
+    monkeypatch.setattr("composight_service.runtime.queues.cpu_count", lambda: 1)
+    monkeypatch.setattr("composight.model.batching.cpu_count", lambda: 1)
     line, content, method, gauge, threads = {
         "text": ("GET /v1/search?q=w", b"", "search", 'requests{queue="text"}', 1),
-        "image": ("PUT /v1/images/a", photo, "put", "images", 6),
+        "image": ("PUT /v1/images/a", photo, "images.put", "images", 6),
     }[kind]
     client, gauge = start(), f"composight_queued_{gauge}"
     with Gate(monkeypatch, client, f"gallery.{method}") as gate:
@@ -169,7 +169,7 @@ def test_an_export_stops_when_its_client_leaves(stocked, photo, monkeypatch, tmp
 
 def test_deep_and_long_searches_wait_with_the_lists(stocked, monkeypatch):
     client = stocked(max_requests=2)
-    with Gate(monkeypatch, client, "gallery.facets") as gate, ask(client, "GET /v1/facets"):
+    with Gate(monkeypatch, client, "gallery.search.facets") as gate, ask(client, "GET /v1/facets"):
         wait_until(lambda: gate.calls)
         assert "lists queue" in problem(client.get("/v1/search?q=red&top_k=201"), 503)
         assert "lists queue" in problem(client.get("/v1/search", params={"q": "red " * 26}), 503)
@@ -194,7 +194,7 @@ def test_refusals_beyond_their_rate_are_held_back_briefly(start, monkeypatch):
 
 ENDLESS_ENCODING = """
 import sys, threading
-from composight.encoder import ImageEncoder
+from composight.model.encoder import ImageEncoder
 from composight_cli.main import main
 ImageEncoder._run = lambda *_: (print("encoding", flush=True), threading.Event().wait())
 main()

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from composight import Recognizer
-from composight.composition import Composition
-from composight.customisation import AddedWord, Customisation, PairRule
 from composight.errors import ModelError
+from composight.vocabulary.composition import Composition
+from composight.vocabulary.customisation import AddedWord, Customisation, PairRule
 from composight_index import Gallery, restore
 from tests.accidents import invert
 

@@ -4,9 +4,9 @@ from itertools import product
 import pytest
 from PIL import Image
 
-from composight.composition import Composition
 from composight.errors import DatasetError
-from composight.vocabulary_file import infer_vocabulary
+from composight.vocabulary.composition import Composition
+from composight.vocabulary.vocabulary_file import infer_vocabulary
 from composight_training.datasets import check_dataset, read_dataset, usable_samples
 from tests.needs import shared_data
 

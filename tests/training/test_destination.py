@@ -3,10 +3,10 @@ import shutil
 import pytest
 
 from composight.errors import ConfigError
-from composight.integrity import verify_backbone
+from composight.model.integrity import verify_backbone
 from composight_training.backbones import Backbone
 from composight_training.export import check_destination
-from composight_training.zero_shot import init_model
+from composight_training.pipeline.zero_shot import init_model
 from tests.accidents import invert
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from composight import Recognizer
 from composight.errors import DatasetError, InvalidInputError
-from composight.query import Query
+from composight.search.query import Query
 from composight_training.backbones import Backbone
 from composight_training.datasets import read_dataset
 from composight_training.evaluation import evaluate
@@ -80,7 +80,7 @@ def test_retrieval_is_scored_on_the_servers_ranking(shapes, other_backbone_model
 def test_a_model_from_words_alone_takes_seen_and_unseen_from_the_data_set(
     shapes, tiny_backbone, tmp_path
 ):
-    from composight_training.zero_shot import init_model
+    from composight_training.pipeline.zero_shot import init_model
 
     model = init_model(tmp_path / "model", shapes / "vocabulary.yaml", backbone=tiny_backbone)
     closed = evaluate(shapes, model.path, report=tmp_path / "report.html")

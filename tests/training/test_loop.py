@@ -4,14 +4,14 @@ import torch
 
 from composight.errors import ConfigError, DeviceError
 from composight_training.config import TrainingConfig
-from composight_training.evaluation.curve import Curve
-from composight_training.evaluation.standings import Standings
-from composight_training.loop import fit
+from composight_training.engine.loop import fit
+from composight_training.engine.run import Run, torch_device
 from composight_training.methods.registry import METHODS
-from composight_training.run import Run, torch_device
-from tests.synthetic import synthetic_problem
+from composight_training.metrics.curve import Curve
+from composight_training.metrics.standings import Standings
+from tests.synthetic import synthetic_data
 
-PROBLEM = synthetic_problem(noise=2)
+DATA = synthetic_data(noise=2)
 CONFIG = TrainingConfig(
     epochs=4,
     learning_rate=1e-3,
@@ -21,9 +21,9 @@ CONFIG = TrainingConfig(
 )
 
 
-def trained(name="graph", problem=PROBLEM, run=None, **changes):
+def trained(name="graph", data=DATA, run=None, **changes):
     config, words = CONFIG.updated(**changes), np.eye(11, dtype=np.float32)
-    return fit(lambda: METHODS[name](problem, words, config), problem, config, run or Run())
+    return fit(lambda: METHODS[name](data, words, config), data, config, run or Run())
 
 
 def same(first, second):
@@ -64,7 +64,7 @@ def test_a_killed_run_goes_on_from_its_last_epoch_to_the_same_weights(name, tmp_
 def test_a_checkpoint_of_other_settings_or_features_is_not_resumed(tmp_path):
     kill_after_two_epochs("graph", tmp_path)
     assert resumed("graph", tmp_path, learning_rate=0.005)[1] == [1, 2, 3, 4]
-    assert resumed("graph", tmp_path, problem=synthetic_problem(noise=1))[1] == [1, 2, 3, 4]
+    assert resumed("graph", tmp_path, data=synthetic_data(noise=1))[1] == [1, 2, 3, 4]
 
 
 def test_a_checkpoint_cut_short_means_starting_again(tmp_path):
@@ -78,7 +78,7 @@ def test_a_checkpoint_cut_short_means_starting_again(tmp_path):
 
 def test_the_epoch_that_is_best_on_val_is_kept():
     def merit(epochs):
-        method, val = trained("compcos", epochs=epochs, learning_rate=0.05), PROBLEM.val
+        method, val = trained("compcos", epochs=epochs, learning_rate=0.05), DATA.val
         with torch.no_grad():
             vectors = method.composer()(*method.tensors(val.ids))
             scores = method.visual()(torch.tensor(val.features)) @ vectors.T
@@ -92,8 +92,8 @@ def test_the_epoch_that_is_best_on_val_is_kept():
 @pytest.mark.parametrize("val", [(), ("seen",), ("unseen",)])
 @pytest.mark.parametrize("name", ["graph", "co-cge"])
 def test_training_needs_no_full_val_split(name, val):
-    problem = synthetic_problem(val)
-    assert not same(trained(name, problem), trained(name, problem, epochs=1))
+    data = synthetic_data(val)
+    assert not same(trained(name, data), trained(name, data, epochs=1))
 
 
 def test_a_loss_that_diverges_names_the_learning_rate():
@@ -114,4 +114,4 @@ def test_without_cuda_auto_is_the_cpu_and_cuda_is_refused():
 def test_a_run_on_cuda_is_repeatable_and_hands_over_cpu_weights(name):
     first, second = (trained(name, run=Run(torch_device("cuda"))) for _ in range(2))
     assert same(first, second)
-    assert first.pathways().feasibility.shape == PROBLEM.seen_pairs.shape
+    assert first.pathways().feasibility.shape == DATA.seen_pairs.shape

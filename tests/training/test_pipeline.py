@@ -6,24 +6,24 @@ import pytest
 import torch
 
 from composight import Recognizer
-from composight.composition import Composition
-from composight.customisation import Customisation
 from composight.errors import ConfigError, InvalidInputError
-from composight.manifest import read_manifest
-from composight.runtime import open_session
+from composight.model.manifest import read_manifest
+from composight.model.sessions import open_session
+from composight.vocabulary.composition import Composition
+from composight.vocabulary.customisation import Customisation
 from composight_training.backbones import Backbone
 from composight_training.config import TrainingConfig
 from composight_training.datasets import read_dataset
+from composight_training.datasets.training_data import TrainingData
+from composight_training.engine.layers import Rescale
+from composight_training.engine.run import Run
 from composight_training.evaluation import evaluate
 from composight_training.evaluation.outcome import Outcome
 from composight_training.evaluation.trial import Trial
 from composight_training.export import export_model
 from composight_training.export.graphs import export_graph
-from composight_training.methods.base import Rescale
 from composight_training.methods.registry import train_method
 from composight_training.pipeline import train
-from composight_training.problem import Problem
-from composight_training.run import Run
 from tests.needs import shared_data
 
 SMALL = TrainingConfig(epochs=10, batch_size=32, embedding={"width": 16, "graph_width": 32})
@@ -99,11 +99,11 @@ def test_the_graph_method_reaches_its_targets_on_the_catalogue_and_is_served_as_
     """On the features that come with the data, as extracting them would take minutes."""
     folder = shared_data("catalogue")
     dataset, features = read_dataset(folder), np.load(folder / "features-resnet18.npy")
-    problem = Problem(dataset, features.astype(np.float32))
+    data = TrainingData(dataset, features.astype(np.float32))
     backbone = Backbone.prepare("timm/resnet18.a1_in1k")
-    pathways = train_method("graph", problem, backbone, TrainingConfig(), Run())
-    model = export_model(pathways, problem, backbone, tmp_path / "model", method="graph", seed=0)
-    test = problem.features[[sample.split == "test" for sample in dataset.samples]]
+    pathways = train_method("graph", data, backbone, TrainingConfig(), Run())
+    model = export_model(pathways, data, backbone, tmp_path / "model", method="graph", seed=0)
+    test = data.features[[sample.split == "test" for sample in dataset.samples]]
     figures = Outcome.of(Trial(model, dataset, "test", model.image_vectors(test)), None).figures()
     assert figures.auc >= 10
     assert figures.retrieval["unseen"].map >= 35

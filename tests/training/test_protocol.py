@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from composight.composition import Composition
+from composight.vocabulary.composition import Composition
+from composight_training.datasets.worlds import CompositionIds
 from composight_training.evaluation.candidates import Candidates
-from composight_training.evaluation.curve import Curve
 from composight_training.evaluation.overlap import hard_and_soft, overall, word_accuracies
 from composight_training.evaluation.retrieval import Search, retrieval_figures
-from composight_training.evaluation.standings import Standings
-from composight_training.worlds import CompositionIds
+from composight_training.metrics.curve import Curve
+from composight_training.metrics.standings import Standings
 from tests.needs import shared_data
 
 

@@ -3,14 +3,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from composight.composition import Composition
 from composight.vocabulary import AttributeGroup, Vocabulary
+from composight.vocabulary.composition import Composition
+from composight_training.datasets.worlds import CompositionIds, World
 from composight_training.evaluation.candidates import MAX_LISTED, Candidates
-from composight_training.evaluation.curve import Curve
 from composight_training.evaluation.operating_point import choose_operating_point
-from composight_training.evaluation.standings import Standings
-from composight_training.worlds import CompositionIds, World
-from tests.synthetic import VOCABULARY, listed, synthetic_problem
+from composight_training.metrics.curve import Curve
+from composight_training.metrics.standings import Standings
+from tests.synthetic import VOCABULARY, listed, synthetic_data
 
 
 def random_vocabulary(rng):
@@ -88,14 +88,14 @@ def test_a_world_too_large_to_list_is_searched():
 
 
 def test_the_threshold_is_the_best_of_fifty_masks_tried_one_by_one():
-    problem, rng = synthetic_problem(), np.random.default_rng(1)
-    val, compose, world = problem.val, additive(VOCABULARY, 12, rng), World(VOCABULARY, 3)
+    data, rng = synthetic_data(), np.random.default_rng(1)
+    val, compose, world = data.val, additive(VOCABULARY, 12, rng), World(VOCABULARY, 3)
     everything = world.everything()
     truth = everything.find(val.ids)[val.truth]
     vectors = compose(everything.attributes, everything.objects)
     joint = vectors[truth] + rng.normal(size=(len(truth), 12)).astype(np.float32)
-    seen = problem.train.ids.find(everything) >= 0
-    feasibility = rng.uniform(-0.5, 0.9, problem.seen_pairs.shape).astype(np.float32)
+    seen = data.train.ids.find(everything) >= 0
+    feasibility = rng.uniform(-0.5, 0.9, data.seen_pairs.shape).astype(np.float32)
     feasibility[:4] = feasibility[:4].clip(min=0.6)
     estimates = everything.feasibility(feasibility)
 
@@ -103,8 +103,8 @@ def test_the_threshold_is_the_best_of_fifty_masks_tried_one_by_one():
         scores = np.where(seen | (estimates >= threshold), joint @ vectors.T, -np.inf)
         return Curve(Standings.of(scores.astype(np.float32), truth, seen))
 
-    declared = compose(*VOCABULARY.encode(problem.dataset.declared))
-    arguments = (joint, declared, compose, problem, feasibility)
+    declared = compose(*VOCABULARY.encode(data.dataset.declared))
+    arguments = (joint, declared, compose, data, feasibility)
     point = choose_operating_point(*arguments, max_attributes=3)
     tried = np.linspace(estimates[~seen].min(), estimates[~seen].max(), 50).astype(np.float32)
     areas = [curve(threshold).area() for threshold in tried]
@@ -118,8 +118,8 @@ def test_the_threshold_is_the_best_of_fifty_masks_tried_one_by_one():
 
 @pytest.mark.parametrize("val", [(), ("seen",), ("unseen",)])
 def test_a_one_sided_val_split_gives_no_bias_and_no_mask(val):
-    problem, compose = synthetic_problem(val), additive(VOCABULARY, 24, np.random.default_rng(0))
-    declared = compose(*VOCABULARY.encode(problem.dataset.declared))
-    feasibility = problem.seen_pairs.astype(np.float32)
-    point = choose_operating_point(problem.val.features, declared, compose, problem, feasibility)
+    data, compose = synthetic_data(val), additive(VOCABULARY, 24, np.random.default_rng(0))
+    declared = compose(*VOCABULARY.encode(data.dataset.declared))
+    feasibility = data.seen_pairs.astype(np.float32)
+    point = choose_operating_point(data.val.features, declared, compose, data, feasibility)
     assert (point.bias, point.open_bias, point.feasibility_threshold) == (0, 0, -1)

@@ -20,7 +20,7 @@ objects:
 @pytest.fixture(scope="module")
 def unlabelled_model(built, tiny_backbone, tmp_path_factory):
     def make(out):
-        from composight_training.zero_shot import init_model
+        from composight_training.pipeline.zero_shot import init_model
 
         words = tmp_path_factory.mktemp("words") / "vocabulary.yaml"
         words.write_text(VOCABULARY)

@@ -18,9 +18,9 @@ def doctor(
 ) -> None:
     """Check the install, the gallery and its models, and that the GPU agrees with the CPU."""
     from composight_cli.diagnosis import diagnose
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
-    findings = diagnose(Settings.read(model=model, data=data, device=device), all_images)
+    findings = diagnose(GallerySettings.read(model=model, data=data, device=device), all_images)
     show_rows(findings)
     if any(finding.verdict == "FAIL" for finding in findings):
         raise typer.Exit(1)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from composight_cli import api_json
 from composight_cli.options import DataOption, DeviceOption, ExcludeOption, JsonOption, ModelOption
 from composight_cli.terminal import printable, progress, show_rows, tell, tell_unsupported
 
@@ -23,14 +24,14 @@ def index(
     """Bring the gallery up to date with a folder of photos."""
     from composight.errors import NotFoundError
     from composight_cli.opening import open_gallery
-    from composight_index.absences import KEPT_DAYS
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
+    from composight_index.storage.tables.absences import KEPT_DAYS
 
-    settings = Settings.read(model=model, data=data, device=device, exclude=exclude or None)
+    settings = GallerySettings.read(model=model, data=data, device=device, exclude=exclude or None)
     if not folder.is_dir():  # Said now, rather than after the minutes that a first model takes.
         raise NotFoundError(f"{folder} is not a folder. The gallery is unchanged.")
     with progress() as on_progress, open_gallery(settings, on_progress) as gallery:
-        report = gallery.sync(
+        report = gallery.images.sync(
             folder, on_progress=on_progress, exclude=settings.exclude, moved_from=moved_from
         )
     for path in report.moved_from:
@@ -68,10 +69,9 @@ def search(
     """Find the gallery's best images for a text."""
     from composight import images
     from composight_cli.opening import open_gallery, require_gallery
-    from composight_service.schemas.search import SearchResults
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
-    settings = Settings.read(model=model, data=data, device=device)
+    settings = GallerySettings.read(model=model, data=data, device=device)
     if unknown := [word for word in text or () if word.startswith("--")]:
         raise typer.BadParameter(f"No such option: {unknown[0]}")
     require_gallery(settings)
@@ -82,7 +82,7 @@ def search(
             " ".join(text or ()), top_k=top_k, min_score=min_score, like=start, explain=as_json
         )
     if as_json:
-        print(SearchResults.of(result).model_dump_json())
+        print(api_json.search(result))
         return
     for word in dict.fromkeys((*result.query.other_words, *result.suggestions)):
         effect = " and was ignored" if word in result.ignored else ""
@@ -104,13 +104,13 @@ def remove(
     """Remove images from the gallery. The files that they were indexed from stay."""
     from composight.errors import InvalidInputError, NotFoundError
     from composight_cli.opening import open_store
-    from composight_index.folder_scan import source_name
-    from composight_service.settings import Settings
+    from composight_index.ingest.folder_scan import source_name
+    from composight_index.settings import GallerySettings
 
     if bool(ids) == (folder is not None):
         raise typer.BadParameter("Give either ids or --folder.")
     removed, refused = 0, 0
-    with open_store(Settings.read(data=data)) as store:
+    with open_store(GallerySettings.read(data=data)) as store:
         if folder is not None:
             removed = store.folders.remove(source_name(folder))
         for id in dict.fromkeys(ids or ()):

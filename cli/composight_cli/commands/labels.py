@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from composight_cli import api_json
 from composight_cli.options import DataOption, DeviceOption, JsonOption
 from composight_cli.terminal import printable, progress, show_rows, tell
 
@@ -15,9 +16,9 @@ def export_labels(
 ) -> None:
     """Write the gallery's confirmed labels, with their images, as a data set."""
     from composight_cli.opening import open_gallery, require_gallery
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
-    settings = Settings.read(data=data).model_copy(update={"model": None})
+    settings = GallerySettings.read(data=data).model_copy(update={"model": None})
     require_gallery(settings)
     with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
         export = gallery.labels.export(folder, on_progress=on_progress)
@@ -31,26 +32,24 @@ def retrain(
 ) -> None:
     """Train a model on the gallery's confirmed labels, and compare it with the current one."""
     from composight_cli.opening import open_gallery, require_gallery
-    from composight_service.settings import Settings
-    from composight_service.training.examples import gather
-    from composight_service.training.trainer import Trainer
+    from composight_index.settings import GallerySettings
 
-    settings = Settings.read(data=data, device=device).model_copy(update={"model": None})
+    settings = GallerySettings.read(data=data, device=device).model_copy(update={"model": None})
     require_gallery(settings)
     with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
-        trainer = Trainer(gallery, settings)
-        comparison = trainer.train(gather(gallery), on_progress)
+        retraining = gallery.retraining
+        comparison = retraining.train(retraining.examples(), settings.device, on_progress)
     for note in comparison.notes:
         tell(note)
     tell(f"Trained on {comparison.trained_on} labels, and compared on {comparison.held_out} more.")
     if as_json:
-        print(comparison.model_dump_json())
+        print(api_json.comparison(comparison))
     else:
         rows = [("", "MODEL", "COMPOSITIONS", "OBJECTS", "ATTRIBUTES")]
         for name, each in (("current", comparison.current), ("new", comparison.new)):
             whole, objects, attributes = each.compositions, each.objects, each.attributes
             rows.append((name, each.model, f"{whole:.0%}", f"{objects:.0%}", f"{attributes:.0%}"))
         show_rows(rows)
-    folder = trainer.offered()[comparison.new.model]
+    folder = retraining.offered()[comparison.new.model]
     command = ["composight", "switch", str(folder), "--data", str(settings.data)]
     tell(f"To use the new model: {shlex.join(command)}")

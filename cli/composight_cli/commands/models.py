@@ -21,9 +21,9 @@ def models(
 ) -> None:
     """List the models that the gallery keeps, the active one first, or delete some."""
     from composight_cli.opening import open_store
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
-    with open_store(Settings.read(data=data)) as store:
+    with open_store(GallerySettings.read(data=data)) as store:
         for id in remove or ():
             store.models.remove(id)
             tell(f"Removed model {id}.")
@@ -50,11 +50,11 @@ def switch(
 ) -> None:
     """Switch to another model, or repair the gallery's. Running servers follow without a pause."""
     from composight_cli.opening import open_gallery, open_store
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
     if (model is not None) == back:
         raise typer.BadParameter("Give either a model or --back.")
-    settings = Settings.read(data=data, device=device)
+    settings = GallerySettings.read(data=data, device=device)
     with open_store(settings) as store:
         name = store.models.previous() if model is None else model
         kept = any(each.id == name for each in store.models.all())
@@ -62,5 +62,5 @@ def switch(
     # Opened with the new model, so that the present one may be in any state.
     settings = settings.model_copy(update={"model": folder})
     with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
-        active = gallery.switch(name if kept else folder, on_progress=on_progress)
+        active = gallery.models.switch(name if kept else folder, on_progress=on_progress)
     print(f"The gallery now uses model {active.id}.")

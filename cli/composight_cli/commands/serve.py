@@ -51,10 +51,10 @@ def serve(
     exclude: ExcludeOption = None,
 ) -> None:
     """Serve the web page and the HTTP API."""
+    from composight.logs import configure_logging
     from composight_cli.opening import builtin_model
     from composight_service import server
-    from composight_service.logs import configure_logging
-    from composight_service.service import Service
+    from composight_service.runtime.service import Service
     from composight_service.settings import Settings
 
     settings = Settings.read(
@@ -69,7 +69,7 @@ def serve(
         root_path=root_path,
         exclude=exclude or None,
     )
-    configure_logging(settings)
+    configure_logging(settings.log_level, settings.log_format)
     # uvicorn raises the signal again once it has drained. This lets the gallery close after it.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with server.bind(settings) as listener:

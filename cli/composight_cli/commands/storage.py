@@ -9,7 +9,7 @@ from composight_cli.options import DataOption
 from composight_cli.terminal import printable, progress, tell
 
 if TYPE_CHECKING:
-    from composight_index.transfer import OnDamage
+    from composight_index.storage.transfer import OnDamage
 
 
 SkipDamagedOption = Annotated[
@@ -32,9 +32,9 @@ def backup(
     """Copy the gallery, its labels and its models. A server may keep running."""
     import composight_index as index
     from composight_cli.opening import require_gallery
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
-    settings = Settings.read(data=data)
+    settings = GallerySettings.read(data=data)
     require_gallery(settings)
     with progress() as report:
         count = index.backup(
@@ -54,9 +54,9 @@ def restore(
 ) -> None:
     """Fill an empty gallery from a backup."""
     import composight_index as index
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
-    settings = Settings.read(data=data)
+    settings = GallerySettings.read(data=data)
     with progress() as report:
         count = index.restore(
             backup,
@@ -74,9 +74,9 @@ def migrate(data: DataOption = None, skip_damaged: SkipDamagedOption = False) ->
     They are COMPOSIGHT_DATABASE_URL, COMPOSIGHT_FILES_URL and COMPOSIGHT_MILVUS_URI.
     """
     import composight_index as index
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
-    settings = Settings.read(data=data)
+    settings = GallerySettings.read(data=data)
     with progress() as report:
         count = index.migrate(
             settings.data, settings.engines, on_progress=report, on_damage=_on_damage(skip_damaged)

@@ -34,9 +34,9 @@ def tag(
     from composight.errors import InvalidInputError
     from composight_cli.opening import open_recognizer
     from composight_cli.tagging import find_images, tag_images, tag_writer
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
 
-    settings = Settings.read(model=model, data=data, device=device)
+    settings = GallerySettings.read(model=model, data=data, device=device)
     files = find_images(paths, exclude or settings.exclude)
     with tag_writer(out) as write, progress() as on_progress:
         recognizer = open_recognizer(settings, on_progress)

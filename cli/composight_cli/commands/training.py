@@ -50,7 +50,7 @@ def init(
 ) -> None:
     """Make a model from words alone, with no labelled photos."""
     from composight_training.backbones import DEFAULT_BACKBONE
-    from composight_training.zero_shot import init_model
+    from composight_training.pipeline.zero_shot import init_model
 
     with progress() as on_progress:
         model = init_model(
@@ -119,12 +119,14 @@ def evaluate(
 ) -> None:
     """Score a model on one split of a data set, in percent."""
     from composight_cli.opening import open_recognizer
-    from composight_service.settings import Settings
+    from composight_index.settings import GallerySettings
     from composight_training import evaluation
 
     with progress() as on_progress:
         if model is None:
-            model = open_recognizer(Settings.read(data=data, device=device), on_progress).model.path
+            model = open_recognizer(
+                GallerySettings.read(data=data, device=device), on_progress
+            ).model.path
         result = evaluation.evaluate(
             dataset,
             model,
@@ -156,8 +158,8 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """List the labels that their photos most contradict."""
-    from composight_training.audit import audit as find_suspects
     from composight_training.backbones import DEFAULT_BACKBONE
+    from composight_training.pipeline.audit import audit as find_suspects
 
     with progress() as on_progress:
         suspects = find_suspects(

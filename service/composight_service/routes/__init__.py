@@ -11,7 +11,7 @@ from composight_service.routes import (
     search,
     session,
     training,
-    words,
+    vocabulary,
 )
 
 ROUTERS = (
@@ -19,7 +19,7 @@ ROUTERS = (
     recognition.router,
     images.router,
     jobs.router,
-    words.router,
+    vocabulary.router,
     labels.router,
     training.router,
     model.router,

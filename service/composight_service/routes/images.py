@@ -7,10 +7,10 @@ from fastapi import APIRouter, Query, Request, Response
 
 from composight.errors import ComposightError
 from composight_index import MAX_ID_BYTES, MAX_PAGE, PutResult, StoredFile, Upload
-from composight_service.image_ids import ImageId
+from composight_service.payloads.image_ids import ImageId
+from composight_service.payloads.uploads import IMAGE_TO_STORE, MANY_IMAGES, read_image, read_images
+from composight_service.runtime.service import Running, Service, queued
 from composight_service.schemas.images import AddResult, AddResults, Image, ImagePage
-from composight_service.service import Running, Service, queued
-from composight_service.uploads import IMAGE_TO_STORE, MANY_IMAGES, read_image, read_images
 
 router = APIRouter(tags=["images"])
 
@@ -34,12 +34,12 @@ async def put_image(request: Request, response: Response, service: Running, id: 
 
     def work() -> PutResult:
         with service.metrics.stage("store"):
-            return service.gallery.put(id, upload.data, upload.metadata)
+            return service.gallery.images.put(id, upload.data, upload.metadata)
 
     with service.inference.places():
         result = await service.inference.run(work)
     response.status_code = 201 if result.status == "added" else 200
-    return Image.of(result.image or service.gallery.get(id))
+    return Image.of(result.image or service.gallery.images.get(id))
 
 
 @router.post("/v1/images", openapi_extra=MANY_IMAGES)
@@ -73,41 +73,41 @@ def list_images(
     ] = None,
 ) -> ImagePage:
     """One page of the gallery."""
-    page = service.gallery.images(after=after, limit=limit)
+    page = service.gallery.images.page(after=after, limit=limit)
     return ImagePage(images=[Image.of(record) for record in page.items], next=page.next)
 
 
 @router.get("/v1/images/{id:image_id}")
 def get_image(service: Running, id: ImageId) -> Image:
     """What is stored about an image."""
-    return Image.of(service.gallery.get(id))
+    return Image.of(service.gallery.images.get(id))
 
 
 @router.delete("/v1/images/{id:image_id}", status_code=204)
 @queued(lambda queues: queues.writes)
 def delete_image(service: Running, id: ImageId) -> None:
     """Remove an image from the gallery. A file that it was indexed from is left alone."""
-    service.gallery.delete(id)
+    service.gallery.images.delete(id)
 
 
 @router.get("/v1/files/{id:image_id}", response_class=Response, responses=_FILE_ANSWERS)
 @queued(lambda queues: queues.files)
 def get_file(request: Request, service: Running, id: ImageId) -> Response:
     """The image as it was stored."""
-    return _send(request, service.gallery.file(id))
+    return _send(request, service.gallery.images.file(id))
 
 
 @router.get("/v1/thumbnails/{id:image_id}", response_class=Response, responses=_FILE_ANSWERS)
 async def get_thumbnail(request: Request, service: Running, id: ImageId) -> Response:
     """A small upright JPEG of the image."""
     with service.metrics.stage("thumbnail"):
-        file = await service.queues.thumbnails.run(partial(service.gallery.thumbnail, id))
+        file = await service.queues.thumbnails.run(partial(service.gallery.images.thumbnail, id))
     return _send(request, file)
 
 
 def _add(service: Service, uploads: list[Upload]) -> list[PutResult]:
     with service.metrics.stage("store"):
-        return service.gallery.add_many(uploads)
+        return service.gallery.images.add_many(uploads)
 
 
 def _send(request: Request, file: StoredFile) -> Response:

@@ -4,10 +4,10 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from composight_service.prefix import with_prefix
+from composight_service.middleware.prefix import with_prefix
+from composight_service.payloads.uploads import MANY_IMAGES, read_images
+from composight_service.runtime.service import Running
 from composight_service.schemas.jobs import Job
-from composight_service.service import Running
-from composight_service.uploads import MANY_IMAGES, read_images
 
 router = APIRouter(tags=["jobs"])
 

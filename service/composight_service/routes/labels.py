@@ -6,12 +6,12 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
 from composight_index import MAX_ID_BYTES, MAX_PAGE
-from composight_index.labels import QUEUE_POOL
-from composight_service.image_ids import ImageId
-from composight_service.label_export import ZIP, LabelExport
+from composight_index.curation.labels import QUEUE_POOL
+from composight_service.payloads.image_ids import ImageId
+from composight_service.payloads.label_export import ZIP, LabelExport
+from composight_service.runtime.service import Running, Service, queued
 from composight_service.schemas import labels as schemas
 from composight_service.schemas.base import Name
-from composight_service.service import Running, Service, queued
 
 router = APIRouter(tags=["labels"])
 

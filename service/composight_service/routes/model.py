@@ -1,15 +1,16 @@
 """The model in use, and switching to another while serving."""
 
+from dataclasses import asdict
 from typing import Any
 
 from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
 from composight.errors import NotFoundError
-from composight_service.redaction import redact_backbone
+from composight_service.middleware.redaction import redact_backbone
+from composight_service.runtime.service import Running, Service, queued
+from composight_service.runtime.tasks import Task
 from composight_service.schemas import model as schemas
-from composight_service.service import Running, Service, queued
-from composight_service.tasks import Task
 
 router = APIRouter(tags=["model"])
 
@@ -25,7 +26,7 @@ def get_model(service: Running) -> schemas.ModelStatus:
     """The model, the devices in use, the gallery's size, and the progress of long work."""
     # Read first: a task that is reported as done must not come with the state from before it.
     indexing = _indexing(service)
-    switching = service.switching.status if service.switching else None
+    switching = service.switching and schemas.TaskStatus.model_validate(service.switching.status)
     gallery = service.gallery
     recognizer = gallery.recognizer
     manifest, device = recognizer.model.manifest, recognizer.model.encoder.device
@@ -46,7 +47,7 @@ def get_model(service: Running) -> schemas.ModelStatus:
             composition_index=recognizer.index_device,
             image_index=gallery.index_device,
         ),
-        gallery_size=gallery.count(),
+        gallery_size=gallery.images.count(),
         index_kind=gallery.index_kind,
         indexing=indexing,
         switching=switching,
@@ -56,7 +57,7 @@ def get_model(service: Running) -> schemas.ModelStatus:
 @router.get("/v1/models")
 def list_models(service: Running) -> schemas.Models:
     """The models that can be switched to."""
-    kept = [schemas.KeptModel.model_validate(each) for each in service.gallery.models()]
+    kept = [schemas.KeptModel.model_validate(each) for each in service.gallery.models.kept()]
     return schemas.Models(kept=kept, offered=list(service.offered_models()))
 
 
@@ -64,7 +65,7 @@ def list_models(service: Running) -> schemas.Models:
 @queued(lambda queues: queues.writes)
 def remove_model(service: Running, id: str) -> None:
     """Delete the gallery's copy of a kept model, other than the active one."""
-    service.gallery.remove_model(id)
+    service.gallery.models.remove(id)
 
 
 @router.post("/v1/model/switch", responses=_LATER)
@@ -73,7 +74,7 @@ async def switch_model(
 ) -> schemas.ModelStatus:
     """Switch to another model. The present one answers until the new one's index is ready."""
     folder = (await run_in_threadpool(service.offered_models)).get(body.model)
-    kept = await run_in_threadpool(service.gallery.models)
+    kept = await run_in_threadpool(service.gallery.models.kept)
     if folder is None and all(each.id != body.model for each in kept):
         raise NotFoundError(f"There is no model {body.model!r}; GET /v1/models lists them.")
     task = service.switch(folder or body.model)
@@ -102,5 +103,5 @@ def _indexing(service: Service) -> schemas.IndexingStatus | None:
     listed = [schemas.Failure.model_validate(each) for each in failures[:_LISTED_FAILURES]]
     unsupported = dict(service.indexed.unsupported) if service.indexed else {}
     return schemas.IndexingStatus(
-        **dict(status), failed=len(failures), failures=listed, unsupported=unsupported
+        **asdict(status), failed=len(failures), failures=listed, unsupported=unsupported
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 
 from composight.errors import NotFoundError
-from composight_service.prefix import with_prefix
+from composight_service.middleware.prefix import with_prefix
 
 router = APIRouter(include_in_schema=False)
 

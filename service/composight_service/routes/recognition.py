@@ -6,10 +6,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from composight.recognizer import MAX_TOP_K
+from composight.recognition.recognizer import MAX_TOP_K
+from composight_service.payloads.uploads import ONE_IMAGE, read_image
+from composight_service.runtime.service import Running
 from composight_service.schemas.recognition import Recognition
-from composight_service.service import Running
-from composight_service.uploads import ONE_IMAGE, read_image
 
 router = APIRouter(tags=["recognition"])
 
@@ -35,7 +35,7 @@ async def recognize(
         encoder = recognizer.model.encoder
         with service.metrics.stage("decode"):
             pixels = encoder.prepare(image)
-        features = service.inference.encode(encoder, pixels[None])[0]
+        features = service.batches.encode(encoder, pixels[None])[0]
         with service.metrics.stage("recognize"):
             found = recognizer.recognize_features(
                 features, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility

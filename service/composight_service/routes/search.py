@@ -5,10 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-import composight.query
+import composight.search.query
 import composight_index as index
-from composight.ranking import unknown_words
-from composight_service.queues import WorkQueue
+from composight_service.payloads.uploads import IMAGE_TO_MATCH, read_image
+from composight_service.runtime.queues import WorkQueue
+from composight_service.runtime.service import Running, Service, queued
 from composight_service.schemas.search import (
     Facets,
     Filter,
@@ -18,8 +19,6 @@ from composight_service.schemas.search import (
     SearchRequest,
     SearchResults,
 )
-from composight_service.service import Running, Service, queued
-from composight_service.uploads import IMAGE_TO_MATCH, read_image
 
 router = APIRouter(tags=["search"])
 
@@ -63,19 +62,19 @@ async def search_by_photo(
 @queued(lambda queues: queues.lists)
 def get_facets(service: Running) -> Facets:
     """How often each word is predicted over the whole gallery."""
-    return Facets.of(service.gallery.facets())
+    return Facets.of(service.gallery.search.facets())
 
 
 @router.post("/v1/facets")
 @queued(lambda queues: queues.lists)
 def filter_facets(service: Running, body: Filter) -> Facets:
     """How often each word is predicted over the images that a filter keeps."""
-    return Facets.of(service.gallery.facets(body.for_gallery()))
+    return Facets.of(service.gallery.search.facets(body.for_gallery()))
 
 
 async def _queue_search(
     service: Service,
-    query: str | composight.query.Query,
+    query: str | composight.search.query.Query,
     like: str | None,
     kept: index.Filter,
     options: SearchOptions,
@@ -95,22 +94,20 @@ def _first_queue(service: Service, options: SearchOptions) -> WorkQueue:
     return service.queues.search if quick else service.queues.lists
 
 
-def _has_unknown_words(service: Service, query: str | composight.query.Query) -> bool:
-    recognizer = service.gallery.recognizer
-    parsed = recognizer.parser.parse(query) if isinstance(query, str) else query
-    return bool(unknown_words(recognizer.model, recognizer.vocabulary, parsed))
+def _has_unknown_words(service: Service, query: str | composight.search.query.Query) -> bool:
+    return service.gallery.recognizer.planner.needs_text_tower(query)
 
 
 def _search(
     service: Service,
-    query: str | composight.query.Query,
+    query: str | composight.search.query.Query,
     like: str | bytes | None,
     kept: index.Filter,
     options: SearchOptions,
 ) -> SearchResults:
     with service.metrics.stage("search"):
         result = service.gallery.search(
-            query or composight.query.Query(),
+            query or composight.search.query.Query(),
             top_k=options.top_k,
             offset=options.offset,
             min_score=options.min_score,

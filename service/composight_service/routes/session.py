@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Request, Response
 
-from composight_service.access import COOKIE, Caller
+from composight_service.middleware.access import COOKIE, Caller
+from composight_service.runtime.service import Running
 from composight_service.schemas.model import Session
-from composight_service.service import Running
 
 router = APIRouter(tags=["session"])
 

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from composight_service.schemas.training import Training
-from composight_service.service import Running, queued
-from composight_service.training.examples import MIN_LABELS, can_train
+from composight_index.curation.retraining.examples import MIN_LABELS, can_train
+from composight_service.runtime.service import Running, queued
+from composight_service.schemas.training import Comparison, Training, TrainingTask
 
 router = APIRouter(tags=["training"])
 
@@ -13,13 +13,14 @@ router = APIRouter(tags=["training"])
 def get_training(service: Running) -> Training:
     """The progress of the training, and how its model compares with the current one."""
     # Read first: a task that is reported as done must not come with the comparison before it.
-    task = service.trainer.status()
+    task = service.trainer.task and TrainingTask.of(service.trainer.task)
+    comparison = service.gallery.retraining.comparison()
     return Training(
         available=can_train(),
         confirmed=service.gallery.labels.counts().confirmed,
         min_labels=MIN_LABELS,
         task=task,
-        comparison=service.trainer.comparison(),
+        comparison=Comparison.of(comparison) if comparison else None,
     )
 
 

@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 from urllib.parse import quote
 
 from composight_index import ImageRecord, PutResult
-from composight_service.prefix import Url
-from composight_service.problems import Problem, describe
-from composight_service.redaction import redact_folder
+from composight_service.middleware.prefix import Url
+from composight_service.middleware.problems import Problem, describe
+from composight_service.middleware.redaction import redact_folder
 from composight_service.schemas.base import Answer
 
 Metadata = dict[str, Any]

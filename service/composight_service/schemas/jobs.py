@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Self
 
 import composight_index as index
-from composight_service.problems import Problem, describe
+from composight_service.middleware.problems import Problem, describe
 from composight_service.schemas.base import Answer
 
 

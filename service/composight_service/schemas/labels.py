@@ -4,10 +4,10 @@ from datetime import datetime
 from typing import Self
 
 import composight_index as index
-from composight_service.prefix import Url
+from composight_service.middleware.prefix import Url
 from composight_service.schemas.base import Answer
 from composight_service.schemas.images import Image, quoted
-from composight_service.schemas.words import CompositionWords
+from composight_service.schemas.vocabulary import CompositionWords
 
 
 class NewLabel(CompositionWords):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from composight_service.redaction import Redacted
+from composight_service.middleware.redaction import Redacted
 from composight_service.schemas.base import Answer, Body, Name
 from composight_service.settings import Access
 

@@ -4,8 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from composight import recognizer as core
-from composight.composition import Origin
+from composight.recognition import recognizer as core
+from composight.vocabulary.composition import Origin
 from composight_service.schemas.base import Answer
 
 

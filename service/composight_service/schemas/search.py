@@ -5,12 +5,12 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field
 
 import composight_index as index
-from composight.composition import Origin
 from composight.errors import QueryError
-from composight.parser import MAX_QUERY_LENGTH
-from composight.query import Query
-from composight.ranking import PartKind
-from composight.recognizer import MAX_TOP_K
+from composight.recognition.recognizer import MAX_TOP_K
+from composight.search.parser import MAX_QUERY_LENGTH
+from composight.search.query import Query
+from composight.search.ranking import PartKind
+from composight.vocabulary.composition import Origin
 from composight_service.schemas.base import MAX_NAMES, Answer, Body, Name, Names
 from composight_service.schemas.images import Image
 

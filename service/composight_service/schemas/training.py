@@ -1,10 +1,14 @@
 """Training from the gallery's labels, and how the new model compares with the current one."""
 
-from typing import Literal
+from dataclasses import asdict
+from typing import Literal, Self
 
-from composight_service.prefix import Url
-from composight_service.redaction import Redacted
+from composight_index.curation.retraining import comparison as retraining
+from composight_service.middleware.prefix import Url
+from composight_service.middleware.redaction import Redacted
+from composight_service.runtime.tasks import Task
 from composight_service.schemas.base import Answer
+from composight_service.schemas.images import quoted
 
 
 class Accuracy(Answer):
@@ -40,6 +44,13 @@ class Comparison(Answer):
     """The first 24."""
     notes: list[Redacted]
 
+    @classmethod
+    def of(cls, comparison: retraining.Comparison) -> Self:
+        fields = asdict(comparison)
+        for each in fields["differences"]:
+            each["thumbnail_url"] = f"/v1/thumbnails/{quoted(each['id'])}"
+        return cls.model_validate(fields)
+
 
 class TrainingTask(Answer):
     state: Literal["running", "done", "failed", "cancelled"]
@@ -47,6 +58,13 @@ class TrainingTask(Answer):
     done: int
     total: int
     error: Redacted | None
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        status = task.status
+        cancelled = status.state == "failed" and task.stopping.is_set()
+        ending = {"state": "cancelled", "error": None} if cancelled else {}
+        return cls.model_validate(asdict(status) | ending)
 
 
 class Training(Answer):

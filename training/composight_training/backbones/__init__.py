@@ -2,6 +2,6 @@
 
 from composight_training.backbones.backbone import Backbone
 from composight_training.backbones.exports import DEFAULT_BACKBONE, PROFILES
-from composight_training.backbones.words import encode_words
+from composight_training.backbones.name_vectors import encode_words
 
 __all__ = ["DEFAULT_BACKBONE", "PROFILES", "Backbone", "encode_words"]

@@ -10,8 +10,8 @@ from torch import nn
 
 from composight.arrays import Floats, Pixels
 from composight.errors import ModelError
-from composight.recipe import FeatureRecipe
-from composight.runtime import open_session
+from composight.model.recipe import FeatureRecipe
+from composight.model.sessions import open_session
 
 # Sound int8 dips to 0.98 on a rare image, and differs by CPU; broken int8 averages near 0.8.
 _LEAST_COSINE = {"fp32": 0.9999, "fp16": 0.999, "int8": 0.95}

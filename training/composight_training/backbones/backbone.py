@@ -14,15 +14,16 @@ import numpy as np
 
 from composight import images
 from composight.arrays import Floats, Pixels
-from composight.encoder import ImageEncoder, TextEncoder
 from composight.errors import ImageError, ModelError
-from composight.integrity import verify_backbone
-from composight.manifest import BACKBONE
-from composight.recipe import read_recipe
-from composight.runtime import Device, cpu_count, has_cuda_provider
+from composight.model.encoder import ImageEncoder, TextEncoder
+from composight.model.integrity import verify_backbone
+from composight.model.manifest import BACKBONE
+from composight.model.recipe import read_recipe
+from composight.model.sessions import Device, has_cuda_provider
+from composight.parallel import cpu_count
+from composight.progress import Progress
 from composight_training.backbones.exports import (
     DEFAULT_BACKBONE,
-    OnProgress,
     copy_backbone,
     exported_folder,
 )
@@ -49,7 +50,7 @@ class Backbone:
         profile: str = "balanced",
         size: int | None = None,
         device: Device = "auto",
-        on_progress: OnProgress | None = None,
+        on_progress: Progress | None = None,
     ) -> Self:
         """`name` is a SigLIP or timm model, by name or folder. It is exported on first use."""
         return cls(exported_folder(os.fspath(name), profile, size, on_progress or _quiet), device)
@@ -63,7 +64,7 @@ class Backbone:
         """Make `destination` a backbone folder."""
         copy_backbone(self.folder, Path(destination))
 
-    def features(self, paths: Sequence[ImagePath], on_progress: OnProgress | None = None) -> Floats:
+    def features(self, paths: Sequence[ImagePath], on_progress: Progress | None = None) -> Floats:
         """[N, F], exactly as the server makes them. An unusable image raises, with its path."""
         with ThreadPoolExecutor(cpu_count()) as decoders:
             keys = list(decoders.map(_content_hash, paths))
@@ -87,7 +88,7 @@ class Backbone:
         """Seed the cache with features that this recipe made elsewhere, as in a gallery."""
         self._features.put(sha256_hexes, features)
 
-    def texts(self, texts: Sequence[str], on_progress: OnProgress | None = None) -> Floats:
+    def texts(self, texts: Sequence[str], on_progress: Progress | None = None) -> Floats:
         """[N, E], unit length."""
         recipe = self.recipe
         if recipe.text is None:
@@ -127,7 +128,7 @@ def _through(
     keys: Sequence[str],
     compute: Callable[[list[list[int]]], Iterator[Floats]],
     stage: str,
-    on_progress: OnProgress | None,
+    on_progress: Progress | None,
 ) -> Floats:
     """A vector for each key. `compute` gets chunks of the rows that the cache lacks."""
     vectors, missing = cache.get(keys)

@@ -6,32 +6,23 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
 
 from composight.errors import ConfigError, MissingExtraError, ModelError, StorageError
-from composight.folders import cache_folder, staged_folder
-from composight.integrity import backbone_checksums, has_checksums, verify_backbone
-from composight.recipe import BACKBONE_FILES, CHECKSUMS_FILE, RECIPE_FILE, Precision
-from composight_training.backbones.checkpoint import Checkpoint, find_checkpoint
+from composight.files.folders import cache_folder, staged_folder
+from composight.model.integrity import backbone_checksums, has_checksums, verify_backbone
+from composight.model.recipe import BACKBONE_FILES, CHECKSUMS_FILE, RECIPE_FILE
+from composight.progress import Progress
+from composight_training.backbones.registry import Profile
+from composight_training.backbones.weights import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
 REVISION = 1  # See FeatureRecipe.revision.
 PROFILES_VERSION = 2  # It rises whenever the same settings would choose another recipe.
 MIN_SIZE, MAX_SIZE = 16, 1024
-
-OnProgress = Callable[[str, int, int], None]
-
-
-@dataclass(frozen=True)
-class Profile:
-    """How SigLIP is run. A timm model always runs in fp32, by default at its own size."""
-
-    precision: Precision
-    patches: int | None  # The most along a side; None is the size it was trained at.
 
 
 PROFILES = {
@@ -42,7 +33,7 @@ PROFILES = {
 }
 
 
-def exported_folder(name: str, profile: str, size: int | None, on_progress: OnProgress) -> Path:
+def exported_folder(name: str, profile: str, size: int | None, on_progress: Progress) -> Path:
     """The backbone folder for these settings. Of several processes, one makes it and all use it."""
     if profile not in PROFILES:
         raise ConfigError(f"The profile must be one of {', '.join(PROFILES)}, not {profile!r}.")
@@ -101,18 +92,10 @@ def _is_sound(folder: Path) -> bool:
 
 
 def _export(checkpoint: Checkpoint, profile: Profile, size: int | None, folder: Path) -> None:
-    # Imported here: with the export in the cache, nothing needs torch.
-    if checkpoint.is_siglip:
-        from composight_training.backbones.siglip import Siglip
-
-        siglip = Siglip(checkpoint)
-        recipe = siglip.recipe(profile.precision, size or siglip.size(profile.patches))
-        siglip.export_image_tower(recipe, folder)
-        copy_backbone(_cached_folder(f"{checkpoint.digest} text", siglip.export_text_tower), folder)
-    else:
-        from composight_training.backbones.timm_model import export_timm
-
-        recipe = export_timm(checkpoint, size, folder)
+    exporter = checkpoint.load()
+    recipe = exporter.export_images(profile, size, folder)
+    if recipe.text:  # All profiles share one.
+        copy_backbone(_cached_folder(f"{checkpoint.digest} text", exporter.export_texts), folder)
     recipe = recipe.model_copy(update={"revision": REVISION})
     (folder / RECIPE_FILE).write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
 

@@ -10,31 +10,46 @@ import torch
 from torch import nn
 
 from composight.errors import ModelError
-from composight.recipe import IMAGE_GRAPH, FeatureRecipe
+from composight.model.recipe import IMAGE_GRAPH, FeatureRecipe
 from composight_training.backbones.agreement import Normalise, check_image_graphs, probe_images
-from composight_training.backbones.checkpoint import Checkpoint, read_json
+from composight_training.backbones.registry import Profile, Source
+from composight_training.backbones.weights import read_json
 
 
-def load_timm(checkpoint: Checkpoint, size: int | None) -> tuple[nn.Module, FeatureRecipe]:
+class Timm:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def export_images(self, profile: Profile, size: int | None, folder: Path) -> FeatureRecipe:
+        return _export(self._source, size, folder)
+
+    def export_texts(self, folder: Path) -> None:
+        raise ModelError(f"The backbone {self._source.name} has no text tower.")
+
+    def reference(self, recipe: FeatureRecipe) -> nn.Module:
+        return _load(self._source, recipe.size)[0]
+
+
+def _load(source: Source, size: int | None) -> tuple[nn.Module, FeatureRecipe]:
     """A module from uint8 pixels to features, and its recipe."""
-    config = read_json(checkpoint.folder / "config.json")
+    config = read_json(source.folder / "config.json")
     config = config.get("pretrained_cfg", config)
     # Transformers size their position embeddings when they are built.
     options: dict[str, Any] = {"img_size": size} if size and config.get("fixed_input_size") else {}
     try:
         size = size or config["input_size"][-1]
         model = timm.create_model(
-            f"local-dir:{checkpoint.folder}", pretrained=True, exportable=True, **options
+            f"local-dir:{source.folder}", pretrained=True, exportable=True, **options
         )
         model.reset_classifier(0)
         module = nn.Sequential(Normalise(config["mean"], config["std"]), model).eval()
         with torch.inference_mode():
             _, width = module(torch.from_numpy(probe_images(size)[:1])).shape
     except Exception as error:  # Each architecture refuses a size or a file in its own way.
-        raise ModelError(f"timm cannot run {checkpoint.name} at size {size}: {error}") from error
+        raise ModelError(f"timm cannot run {source.name} at size {size}: {error}") from error
     return module, FeatureRecipe(
-        backbone=checkpoint.name,
-        weights=checkpoint.digest,
+        backbone=source.name,
+        weights=source.digest,
         size=size,
         precision="fp32",
         mean=config["mean"],
@@ -43,8 +58,8 @@ def load_timm(checkpoint: Checkpoint, size: int | None) -> tuple[nn.Module, Feat
     )
 
 
-def export_timm(checkpoint: Checkpoint, size: int | None, folder: Path) -> FeatureRecipe:
-    module, recipe = load_timm(checkpoint, size)
+def _export(source: Source, size: int | None, folder: Path) -> FeatureRecipe:
+    module, recipe = _load(source, size)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings():
@@ -60,6 +75,6 @@ def export_timm(checkpoint: Checkpoint, size: int | None, folder: Path) -> Featu
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:
-        raise ModelError(f"{checkpoint.name} cannot be exported: {error.__cause__}") from error
+        raise ModelError(f"{source.name} cannot be exported: {error.__cause__}") from error
     check_image_graphs([folder / IMAGE_GRAPH], module, recipe)
     return recipe

@@ -6,8 +6,8 @@ import torch
 from numpy.typing import NDArray
 
 from composight.errors import ModelError
-from composight.recipe import FeatureRecipe
-from composight_training.backbones.checkpoint import find_checkpoint
+from composight.model.recipe import FeatureRecipe
+from composight_training.backbones.weights import find_checkpoint
 
 
 class TorchSession:
@@ -17,16 +17,8 @@ class TorchSession:
         checkpoint = find_checkpoint(recipe.backbone)
         if checkpoint.digest != recipe.weights:
             raise ModelError(f"The weights of {recipe.backbone} have changed since the export.")
-        if checkpoint.is_siglip:
-            from composight_training.backbones.siglip import Siglip
-
-            module = Siglip(checkpoint).reference(recipe)
-        else:
-            from composight_training.backbones.timm_model import load_timm
-
-            module, _ = load_timm(checkpoint, recipe.size)
         self.device = device
-        self._module = module.to(device)
+        self._module = checkpoint.load().reference(recipe).to(device)
         self._half = recipe.precision == "fp16"
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from composight.arrays import Floats
 from composight.errors import StorageError
-from composight.folders import cache_folder
+from composight.files.folders import cache_folder
 
 
 class VectorCache:

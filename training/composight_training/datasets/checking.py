@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from pathlib import Path
 
 from composight import images
 from composight.errors import DatasetError, ImageError
-from composight.runtime import cpu_count
+from composight.parallel import cpu_count
+from composight.progress import Progress
 from composight_training.datasets.dataset import Dataset, Sample
 
 _PRECEDENCE = {"test": 0, "val": 1, "train": 2}
@@ -33,7 +34,7 @@ class Finding:
 
 
 def check_dataset(
-    dataset: Dataset, on_progress: Callable[[str, int, int], None] | None = None
+    dataset: Dataset, on_progress: Progress | None = None
 ) -> tuple[Dataset, list[Finding]]:
     """The data set without its unusable rows, and the findings."""
     digests, findings = _read_images(dataset, dataset.samples, on_progress)
@@ -66,7 +67,7 @@ def check_dataset(
 def usable_samples(
     dataset: Dataset,
     samples: Sequence[Sample],
-    on_progress: Callable[[str, int, int], None] | None = None,
+    on_progress: Progress | None = None,
 ) -> tuple[tuple[Sample, ...], list[Finding]]:
     """Those of these samples whose images can be read, and a finding for each other one."""
     digests, findings = _read_images(dataset, samples, on_progress)
@@ -74,7 +75,7 @@ def usable_samples(
 
 
 def _read_images(
-    dataset: Dataset, samples: Sequence[Sample], on_progress: Callable[[str, int, int], None] | None
+    dataset: Dataset, samples: Sequence[Sample], on_progress: Progress | None
 ) -> tuple[dict[Sample, bytes], list[Finding]]:
     digests, findings = {}, []
     with ThreadPoolExecutor(cpu_count()) as pool, ExitStack() as stack:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
 
-from composight.composition import Composition
 from composight.vocabulary import Vocabulary
+from composight.vocabulary.composition import Composition
 
 Split = Literal["train", "val", "test"]
 

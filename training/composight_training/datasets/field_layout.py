@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from composight.composition import Composition
 from composight.errors import DatasetError
 from composight.vocabulary import normalise
+from composight.vocabulary.composition import Composition
 from composight_training.datasets.dataset import SPLIT_NAMES, Sample
 
 PAIRS = "compositional-split-natural"

@@ -8,10 +8,10 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
-from composight.composition import Composition
 from composight.errors import DatasetError
-from composight.spreadsheet import plain_cell
+from composight.files.spreadsheet import plain_cell
 from composight.vocabulary import normalise
+from composight.vocabulary.composition import Composition
 from composight_training.datasets.dataset import SPLIT_NAMES, Sample
 
 _HEADINGS = {

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from composight.composition import Composition
 from composight.errors import DatasetError
+from composight.files.system_files import is_system_name
 from composight.images import EXTENSIONS
-from composight.system_files import is_system_name
 from composight.vocabulary import normalise
-from composight.vocabulary_file import VocabularyFile
+from composight.vocabulary.composition import Composition
+from composight.vocabulary.vocabulary_file import VocabularyFile
 from composight_training.datasets.dataset import SPLIT_NAMES, Sample
 
 

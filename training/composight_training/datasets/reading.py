@@ -5,14 +5,14 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from composight.composition import Composition
 from composight.errors import DatasetError
+from composight.vocabulary.composition import Composition
 from composight_training.datasets import field_layout
 from composight_training.datasets.dataset import Dataset, Sample, Split
 from composight_training.datasets.labels_csv import read_labels
 from composight_training.datasets.named_folders import read_folders
 from composight_training.datasets.splitting import hold_out
-from composight_training.datasets.words import fit_vocabulary
+from composight_training.datasets.vocabulary_fit import fit_vocabulary
 
 
 def read_dataset(path: str | os.PathLike[str], seed: int = 0) -> Dataset:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from composight.composition import Composition
+from composight.vocabulary.composition import Composition
 from composight_training.datasets.dataset import Sample, Split
 
 _SHARE = 0.12

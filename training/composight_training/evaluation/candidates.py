@@ -1,14 +1,15 @@
 """The compositions that images are scored against, a block at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from composight.arrays import Bools, Floats, Ints
-from composight.open_world import Compose, OpenWorld
-from composight_training.evaluation.standings import Leaders
-from composight_training.worlds import CompositionIds, World
+from composight.progress import Progress
+from composight.recognition.open_world import Compose, OpenWorld
+from composight_training.datasets.worlds import CompositionIds, World
+from composight_training.metrics.standings import Leaders
 
 MAX_LISTED = 500_000
 _FOUND_PER_IMAGE = 10
@@ -40,7 +41,7 @@ class Candidates:
         joint: Floats,
         feasibility: Floats,
         thresholds: Sequence[float],
-        on_progress: Callable[[str, int, int], None] | None = None,
+        on_progress: Progress | None = None,
     ) -> "Candidates":
         """These candidates, followed by the rest of the open world.
 

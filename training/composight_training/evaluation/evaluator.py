@@ -1,14 +1,14 @@
 """Score a model folder on one split of a data set."""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from composight.errors import DatasetError, InvalidInputError
+from composight.files.output_file import check_output, output_file
 from composight.model import Model
-from composight.output_file import check_output, output_file
-from composight.runtime import Device
+from composight.model.sessions import Device
+from composight.progress import Progress
 from composight_training.backbones import Backbone
 from composight_training.datasets import Dataset, read_dataset, usable_samples
 from composight_training.evaluation.figures import Evaluation
@@ -30,7 +30,7 @@ def evaluate(
     report: PathLike | None = None,
     predictions: PathLike | None = None,
     device: Device = "auto",
-    on_progress: Callable[[str, int, int], None] | None = None,
+    on_progress: Progress | None = None,
 ) -> Evaluation:
     """`report` is an HTML file to write, and `predictions` a CSV file.
 

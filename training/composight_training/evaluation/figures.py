@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from composight_training.evaluation.curve import Sweep
+from composight_training.metrics.curve import Sweep
 
 
 class _Figures(BaseModel):

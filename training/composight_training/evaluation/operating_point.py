@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from composight.arrays import Bools, Floats, Ints
-from composight.open_world import Compose
+from composight.recognition.open_world import Compose
+from composight_training.datasets.training_data import TrainingData
+from composight_training.datasets.worlds import CompositionIds, World
 from composight_training.evaluation.candidates import MAX_LISTED, Candidates
-from composight_training.evaluation.curve import Curve
-from composight_training.evaluation.standings import Standings
-from composight_training.problem import Problem
-from composight_training.worlds import CompositionIds, World
+from composight_training.metrics.curve import Curve
+from composight_training.metrics.standings import Standings
 
 _THRESHOLDS = 50
 # How many val images the open-world choice looks at, so that it stays quick.
@@ -32,7 +32,7 @@ def choose_operating_point(
     joint: Floats,
     declared: Floats,
     compose: Compose,
-    problem: Problem,
+    data: TrainingData,
     feasibility: Floats,
     *,
     max_attributes: int | None = None,
@@ -42,14 +42,14 @@ def choose_operating_point(
     """No bias and no mask if val lacks seen or unseen images. A given `threshold` is kept.
 
     `joint` [N, D] has a row for each val image, `declared` one for each of
-    `problem.dataset.declared`, and `feasibility` is [A, O]. `open_joint` stands in for
+    `data.dataset.declared`, and `feasibility` is [A, O]. `open_joint` stands in for
     `joint` in the open world.
     """
-    val = problem.val
+    val = data.val
     truth_seen = val.seen[val.truth]
     if truth_seen.all() or not truth_seen.any():
         return OperatingPoint(feasibility_threshold=-1.0 if threshold is None else threshold)
-    ids = CompositionIds.of(problem.dataset.declared, problem.vocabulary)
+    ids = CompositionIds.of(data.dataset.declared, data.vocabulary)
     candidates = Candidates(ids, declared, compose)
     places = ids.find(val.ids)
     seen, in_val = (np.isin(np.arange(len(ids)), each) for each in (places[val.seen], places))
@@ -58,7 +58,7 @@ def choose_operating_point(
     # The protocol's closed world leaves out the other declared compositions; the server's does not.
     served = Standings(sides[0], candidates.leaders(joint, ~seen), places[val.truth], truth_seen)
 
-    world = problem.world if max_attributes is None else World(problem.vocabulary, max_attributes)
+    world = data.world if max_attributes is None else World(data.vocabulary, max_attributes)
     open_joint = joint if open_joint is None else open_joint
     threshold, opened = _best_mask(
         open_joint, served.truth, candidates, seen, world, feasibility, threshold

@@ -1,12 +1,12 @@
 """All that a model did in a trial, image by image, and the figures that sum it up."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from composight.composition import Composition
-from composight_training.evaluation.curve import Curve
+from composight.progress import Progress
+from composight.vocabulary.composition import Composition
 from composight_training.evaluation.figures import Evaluation
 from composight_training.evaluation.overlap import hard_and_soft, overall, word_accuracies
 from composight_training.evaluation.recognition import (
@@ -17,6 +17,7 @@ from composight_training.evaluation.recognition import (
 )
 from composight_training.evaluation.retrieval import Search, Searcher, retrieval_figures
 from composight_training.evaluation.trial import Trial, unknown_words
+from composight_training.metrics.curve import Curve
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Outcome:
         cls,
         trial: Trial,
         threshold: float | None,
-        on_progress: Callable[[str, int, int], None] | None = None,
+        on_progress: Progress | None = None,
     ) -> "Outcome":
         model = trial.model
         served: Recognised | None

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from composight.composition import Composition
+from composight.vocabulary.composition import Composition
 from composight_training.evaluation.figures import WordAccuracy
 
 _ETA = 1.1

@@ -4,7 +4,7 @@ import csv
 import io
 from pathlib import Path
 
-from composight.spreadsheet import safe_cell
+from composight.files.spreadsheet import safe_cell
 from composight_training.evaluation.outcome import Outcome
 from composight_training.evaluation.overlap import hard_and_soft
 

@@ -1,16 +1,17 @@
 """Every image of a trial scored against the closed or the open world, as the server scores it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from composight.arrays import Bools, Floats
-from composight.composition import Composition
+from composight.progress import Progress
+from composight.vocabulary.composition import Composition
+from composight_training.datasets.worlds import CompositionIds, World
 from composight_training.evaluation.candidates import Candidates
-from composight_training.evaluation.standings import Standings
 from composight_training.evaluation.trial import Trial, unknown_words
-from composight_training.worlds import CompositionIds, World
+from composight_training.metrics.standings import Standings
 
 TOP_K = (1, 2, 3)
 
@@ -33,7 +34,7 @@ def in_closed_world(trial: Trial, compositions: Sequence[Composition]) -> Recogn
 
 
 def in_open_world(
-    trial: Trial, threshold: float, on_progress: Callable[[str, int, int], None] | None = None
+    trial: Trial, threshold: float, on_progress: Progress | None = None
 ) -> Recognised:
     model = trial.model
     world = World(model.vocabulary, model.manifest.max_attributes)

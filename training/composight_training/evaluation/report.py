@@ -9,14 +9,14 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from composight import images
-from composight.composition import Composition
 from composight.model import Model
-from composight_training.evaluation.curve import Curve
+from composight.vocabulary.composition import Composition
+from composight_training.datasets.worlds import World
 from composight_training.evaluation.figures import Evaluation
 from composight_training.evaluation.outcome import Outcome
 from composight_training.evaluation.retrieval import TOP, Search, Searcher
 from composight_training.evaluation.trial import Trial
-from composight_training.worlds import World
+from composight_training.metrics.curve import Curve
 
 REPORT_OPENING = r"<!doctype html>.{0,300}<title>Model \w+ on [^<]*</title>\s<style>\s+:root"
 

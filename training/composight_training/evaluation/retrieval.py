@@ -8,9 +8,9 @@ from statistics import fmean
 import numpy as np
 
 from composight.arrays import Bools, Floats, Ints
-from composight.composition import Composition
-from composight.query import Query
-from composight.recognizer import Recognizer
+from composight.recognition.recognizer import Recognizer
+from composight.search.query import Query
+from composight.vocabulary.composition import Composition
 from composight_training.evaluation.figures import RetrievalFigures
 from composight_training.evaluation.trial import Trial
 

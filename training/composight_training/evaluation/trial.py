@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from composight.arrays import Floats
-from composight.composition import Composition
 from composight.errors import UnknownWordError
 from composight.model import Model
 from composight.vocabulary import Kind, Vocabulary
+from composight.vocabulary.composition import Composition
 from composight_training.datasets import Dataset, Sample
 
 

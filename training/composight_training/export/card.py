@@ -1,6 +1,6 @@
 """The model card, written from the manifest."""
 
-from composight.manifest import Manifest
+from composight.model.manifest import Manifest
 
 
 def model_card(manifest: Manifest) -> str:

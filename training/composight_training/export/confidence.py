@@ -8,15 +8,15 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from composight.arrays import Bools, Floats
-from composight.manifest import Ranking, Softmax
 from composight.model import Model
-from composight.query import Query
-from composight.ranking import curve_terms
-from composight.recognizer import Recognizer
+from composight.model.manifest import Ranking, Softmax
+from composight.recognition.recognizer import Recognizer
+from composight.search.query import Query
+from composight.search.ranking import curve_terms
+from composight_training.datasets.cooccurrence import membership
+from composight_training.datasets.training_data import Split
+from composight_training.engine.optimise import minimise
 from composight_training.evaluation.retrieval import Search
-from composight_training.optimise import minimise
-from composight_training.problem import Split
-from composight_training.usage import membership
 
 _IMAGES = 1000
 _CANDIDATES = 12

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from composight.errors import ConfigError, ModelError
-from composight.manifest import BACKBONE, CARD, MODEL_FILES, read_manifest
+from composight.model.manifest import BACKBONE, CARD, MODEL_FILES, read_manifest
 from composight_training.export.card import model_card
 
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db")

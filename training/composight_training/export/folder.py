@@ -10,21 +10,22 @@ from safetensors.numpy import save
 
 from composight.arrays import Floats
 from composight.errors import StorageError
-from composight.folders import staged_folder
-from composight.integrity import checksum
-from composight.manifest import ARRAYS, BACKBONE, CARD, COMPOSER, MANIFEST, VISUAL, Manifest
+from composight.files.folders import staged_folder
 from composight.model import Model
+from composight.model.integrity import checksum
+from composight.model.manifest import ARRAYS, BACKBONE, CARD, COMPOSER, MANIFEST, VISUAL, Manifest
 from composight_training.backbones import Backbone
+from composight_training.backbones.name_vectors import word_prompts
+from composight_training.datasets.cooccurrence import Cooccurrence
+from composight_training.datasets.training_data import TrainingData
+from composight_training.datasets.worlds import CompositionIds, World
+from composight_training.engine.pathways import Pathways
 from composight_training.evaluation.operating_point import choose_operating_point
 from composight_training.export.card import model_card
 from composight_training.export.confidence import fit_ranking, fit_softmax
 from composight_training.export.destination import check_destination
 from composight_training.export.graphs import export_graph
-from composight_training.export.readout import calibrate_words, word_prompts, word_vectors
-from composight_training.pathways import Pathways
-from composight_training.problem import Problem
-from composight_training.usage import Usage
-from composight_training.worlds import CompositionIds, World
+from composight_training.export.readout import calibrate_words, word_vectors
 
 # The lowest threshold that still masks what `applies_to` and users rule out, which has -1.
 _LOOSEST_MASK = -0.999
@@ -34,7 +35,7 @@ _READOUT_SAMPLE = 8000
 
 def export_model(
     pathways: Pathways,
-    problem: Problem,
+    data: TrainingData,
     backbone: Backbone,
     out: Path,
     *,
@@ -43,7 +44,7 @@ def export_model(
     notes: Sequence[str] = (),
     open_world: bool = False,
 ) -> Model:
-    if not len(problem.val.truth):
+    if not len(data.val.truth):
         notes = (*notes, "No val images calibrated this model, so its probabilities are estimates.")
     manifest = Manifest(
         id="",
@@ -51,26 +52,26 @@ def export_model(
         seed=seed,
         fingerprint=backbone.recipe.fingerprint,
         recipe=backbone.recipe,
-        vocabulary=problem.vocabulary,
-        seen=problem.seen,
-        unseen=problem.unseen,
-        max_attributes=_max_attributes(problem),
+        vocabulary=data.vocabulary,
+        seen=data.seen,
+        unseen=data.unseen,
+        max_attributes=_max_attributes(data),
         feasibility_threshold=max(
             -1 if pathways.threshold is None else pathways.threshold, _LOOSEST_MASK
         ),
         open_world=open_world,
         notes=tuple(notes),
     )
-    world = World(problem.vocabulary, manifest.max_attributes)
+    world = World(data.vocabulary, manifest.max_attributes)
     sample = world.sample(_READOUT_SAMPLE, np.random.default_rng(0))
-    arrays = _arrays(pathways, problem, backbone, sample)
+    arrays = _arrays(pathways, data, backbone, sample)
     try:
         with staged_folder(out, check=check_destination) as folder:
             backbone.install(folder / BACKBONE)
-            _export_graphs(pathways, problem, sample, folder)
+            _export_graphs(pathways, data, sample, folder)
             (folder / ARRAYS).write_bytes(save(arrays))
-            if len(problem.val.truth):
-                manifest = _tuned(Model(folder, manifest, arrays, "cpu"), problem, pathways)
+            if len(data.val.truth):
+                manifest = _tuned(Model(folder, manifest, arrays, "cpu"), data, pathways)
             manifest = _sealed(manifest, folder)
             (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
             (folder / CARD).write_text(model_card(manifest), encoding="utf-8")
@@ -79,18 +80,18 @@ def export_model(
     return Model.load(out)
 
 
-def _max_attributes(problem: Problem) -> int:
+def _max_attributes(data: TrainingData) -> int:
     """As many as any label has and, without labels, a few; always enough for required groups."""
-    required = sum(group.pick == "one" for group in problem.vocabulary.attribute_groups.values())
-    longest = max((len(each.attributes) for each in problem.dataset.declared), default=0)
-    return max(required, longest, 1 if problem.seen else _UNDECLARED_MAX_ATTRIBUTES)
+    required = sum(group.pick == "one" for group in data.vocabulary.attribute_groups.values())
+    longest = max((len(each.attributes) for each in data.dataset.declared), default=0)
+    return max(required, longest, 1 if data.seen else _UNDECLARED_MAX_ATTRIBUTES)
 
 
 @torch.no_grad()
 def _arrays(
-    pathways: Pathways, problem: Problem, backbone: Backbone, sample: CompositionIds
+    pathways: Pathways, data: TrainingData, backbone: Backbone, sample: CompositionIds
 ) -> dict[str, Floats]:
-    vocabulary, names = problem.vocabulary, problem.dataset.declared
+    vocabulary, names = data.vocabulary, data.dataset.declared
 
     def compose(ids: CompositionIds) -> Floats:
         vectors: Floats = pathways.composer(
@@ -109,15 +110,15 @@ def _arrays(
     shift = (
         np.zeros(words.shape[1], np.float32) if pathways.open_shift is None else pathways.open_shift
     )
-    if labels := [each.composition for each in problem.dataset.split("train")]:
-        prior = Usage.of(labels, vocabulary).optional_odds()[0]
+    if labels := [each.composition for each in data.dataset.split("train")]:
+        prior = Cooccurrence.of(labels, vocabulary).optional_odds()[0]
     else:
         prior = np.tile(words[: len(vocabulary.attributes)] @ shift, (len(vocabulary.objects), 1))
-    val = problem.val
+    val = data.val
     scores = pathways.visual(torch.from_numpy(val.features)).numpy() @ words.T
     calibration = calibrate_words(scores, val.ids[val.truth], prior, vocabulary)
     arrays = {
-        "compositions": vectors[[rows[each] for each in (*problem.seen, *problem.unseen)]],
+        "compositions": vectors[[rows[each] for each in (*data.seen, *data.unseen)]],
         "feasibility": np.where(vocabulary.applicable(), pathways.feasibility, -1),
         "open_shift": shift,
         "word_vectors": words,
@@ -132,25 +133,23 @@ def _arrays(
 
 
 def _export_graphs(
-    pathways: Pathways, problem: Problem, sample: CompositionIds, folder: Path
+    pathways: Pathways, data: TrainingData, sample: CompositionIds, folder: Path
 ) -> None:
     # Noise stands in where there are no images, and the tracer needs sizes above 1.
-    noise = np.random.default_rng(0).standard_normal((2, problem.features.shape[1]), np.float32)
-    export_graph(
-        pathways.visual, folder / VISUAL, features=np.vstack([noise, problem.features[:64]])
-    )
+    noise = np.random.default_rng(0).standard_normal((2, data.features.shape[1]), np.float32)
+    export_graph(pathways.visual, folder / VISUAL, features=np.vstack([noise, data.features[:64]]))
     attributes = np.pad(sample.attributes[:256], ((2, 0), (0, 1)), constant_values=-1)
     objects = np.pad(sample.objects[:256], (2, 0))
     export_graph(pathways.composer, folder / COMPOSER, attributes=attributes, objects=objects)
 
 
-def _tuned(model: Model, problem: Problem, pathways: Pathways) -> Manifest:
-    vectors = model.image_vectors(problem.val.features)
+def _tuned(model: Model, data: TrainingData, pathways: Pathways) -> Manifest:
+    vectors = model.image_vectors(data.val.features)
     point = choose_operating_point(
         model.joint(vectors),
-        model.compose(problem.dataset.declared),
+        model.compose(data.dataset.declared),
         model.compose_ids,
-        problem,
+        data,
         model.feasibility,
         max_attributes=model.manifest.max_attributes,
         threshold=pathways.threshold,
@@ -164,9 +163,9 @@ def _tuned(model: Model, problem: Problem, pathways: Pathways) -> Manifest:
     }
     model = model.with_manifest(model.manifest.model_copy(update=deployed))
     calibrated = {
-        "softmax": fit_softmax(model, problem.val, open_world=False),
-        "open_softmax": fit_softmax(model, problem.val, open_world=True),
-        "ranking": fit_ranking(model, problem.val),
+        "softmax": fit_softmax(model, data.val, open_world=False),
+        "open_softmax": fit_softmax(model, data.val, open_world=True),
+        "ranking": fit_ranking(model, data.val),
     }
     return model.manifest.model_copy(update=calibrated)
 

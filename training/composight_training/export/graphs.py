@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import nn
 
 from composight.errors import ModelError
-from composight.runtime import open_session
+from composight.model.sessions import open_session
 
 
 def export_graph(module: nn.Module, path: Path, **inputs: NDArray[Any]) -> None:

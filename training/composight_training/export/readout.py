@@ -9,12 +9,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from composight.arrays import Floats
-from composight.prompts import ANY_OBJECT, attribute_prompt, prompt
 from composight.vocabulary import Vocabulary
-from composight_training.backbones import Backbone
-from composight_training.optimise import minimise
-from composight_training.usage import membership
-from composight_training.worlds import CompositionIds
+from composight_training.datasets.cooccurrence import membership
+from composight_training.datasets.worlds import CompositionIds
+from composight_training.engine.optimise import minimise
 
 # How far val is expected to move a log-scale, a word's bias, and the weight of the pair prior.
 _SCALE_SPREAD, _BIAS_SPREAD, _PRIOR_SPREAD = 0.5, 0.5, 0.5
@@ -37,37 +35,25 @@ def word_vectors(ids: CompositionIds, vectors: Floats, vocabulary: Vocabulary) -
     return table.astype(np.float32)
 
 
-def word_prompts(vocabulary: Vocabulary, backbone: Backbone) -> Floats:
-    """[A + O, E]: the known words as the text tower would read them if they were added later."""
-    count, text = len(vocabulary.attributes), backbone.recipe.text
-    if text is None:
-        return np.zeros((count + len(vocabulary.objects), backbone.recipe.blocks[0]), np.float32)
-    texts = [*map(attribute_prompt, vocabulary.attributes)]
-    texts += [prompt([name]) for name in (*vocabulary.objects, ANY_OBJECT)]
-    vectors = backbone.texts(texts) * np.float32(text.scale)
-    vectors[:count] -= vectors[-1]
-    return vectors[:-1]
-
-
 def calibrate_words(
     scores: Floats, labels: CompositionIds, prior: Floats, vocabulary: Vocabulary
 ) -> Calibration:
     """Fit to the word scores [N, A + O] of val images. `prior` [O, A] holds log-odds."""
     count, groups = len(vocabulary.attributes), list(vocabulary.attribute_groups.values())
-    contests = torch.from_numpy(vocabulary.group_ids())
-    contests = F.pad(contests, (0, len(vocabulary.objects)), value=len(groups))
+    softmaxes = torch.from_numpy(vocabulary.group_ids())
+    softmaxes = F.pad(softmaxes, (0, len(vocabulary.objects)), value=len(groups))
     raw, odds = torch.from_numpy(scores), torch.from_numpy(prior)
     truth = torch.from_numpy(membership(labels, vocabulary))
-    log_scales, biases = torch.zeros(len(groups) + 1), torch.zeros(len(contests))
+    log_scales, biases = torch.zeros(len(groups) + 1), torch.zeros(len(softmaxes))
     prior_weight = torch.ones(1)
 
     def losses() -> Iterator[Tensor]:
-        logits = raw * log_scales.exp()[contests] + biases
+        logits = raw * log_scales.exp()[softmaxes] + biases
         objects = logits[:, count:].log_softmax(dim=1)
         logits = logits[:, :count] + prior_weight * objects.exp() @ odds
         loss = -(objects * truth[:, count:]).sum()
         for number, group in enumerate(groups):
-            members = torch.nonzero(contests == number)[:, 0]
+            members = torch.nonzero(softmaxes == number)[:, 0]
             own, has = logits[:, members], truth[:, members]
             if group.pick == "any":
                 loss = loss + F.binary_cross_entropy_with_logits(own, has, reduction="sum")
@@ -75,12 +61,12 @@ def calibrate_words(
             if group.pick == "at-most-one":
                 own, has = F.pad(own, (0, 1)), torch.cat([has, 1 - has.any(1, True).float()], 1)
             loss = loss - (own.log_softmax(dim=1) * has).sum()
-        strain = [log_scales / _SCALE_SPREAD, biases / _BIAS_SPREAD]
-        strain.append((prior_weight - 1) / _PRIOR_SPREAD)
-        yield (loss + torch.cat(strain).square().sum() / 2) / len(raw)
+        deviations = [log_scales / _SCALE_SPREAD, biases / _BIAS_SPREAD]
+        deviations.append((prior_weight - 1) / _PRIOR_SPREAD)
+        yield (loss + torch.cat(deviations).square().sum() / 2) / len(raw)
 
     if len(raw):
         minimise([log_scales, biases, prior_weight], losses, steps=100)
     return Calibration(
-        log_scales.exp()[contests].numpy(), biases.numpy(), (prior_weight * odds).numpy()
+        log_scales.exp()[softmaxes].numpy(), biases.numpy(), (prior_weight * odds).numpy()
     )

@@ -1,1 +1,1 @@
-"""The papers' models: the two-pathway graph model, CompCos, CGE and Co-CGE."""
+"""The default method, and the papers': the two-pathway graph model, CompCos, CGE and Co-CGE."""

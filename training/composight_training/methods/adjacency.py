@@ -6,14 +6,14 @@ from torch import Tensor, nn
 
 from composight.arrays import Floats, Ints
 from composight_training.config import GraphSettings
-from composight_training.problem import Problem
-from composight_training.worlds import CompositionIds
+from composight_training.datasets.training_data import TrainingData
+from composight_training.datasets.worlds import CompositionIds
 
 
 class Adjacency(nn.Module):
     """[A + O, A + O]. The two random structures are learned, and the others fixed."""
 
-    def __init__(self, problem: Problem, words: Floats, settings: GraphSettings) -> None:
+    def __init__(self, data: TrainingData, words: Floats, settings: GraphSettings) -> None:
         super().__init__()
         self.sparsity = settings.sparsity if settings.structure == "sparse-random" else 0.0
         nodes = len(words)
@@ -22,8 +22,8 @@ class Adjacency(nn.Module):
         if learned:
             edges.normal_(std=0.01)
         elif settings.structure == "link":
-            ids = problem.train.ids
-            members = member_nodes(ids, len(problem.vocabulary.attributes))
+            ids = data.train.ids
+            members = member_nodes(ids, len(data.vocabulary.attributes))
             edges = torch.tensor(strongest_links(members, np.ones(len(ids), np.float32), nodes))
         elif settings.structure == "embedding":
             distances = torch.cdist(torch.tensor(words), torch.tensor(words))

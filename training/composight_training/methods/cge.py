@@ -12,10 +12,10 @@ from torch.nn import functional as F
 
 from composight.arrays import Floats
 from composight_training.config import TrainingConfig
+from composight_training.datasets.training_data import TrainingData
+from composight_training.engine.layers import Lookup, count_attributes, unit
 from composight_training.methods.adjacency import member_nodes, strongest_links
-from composight_training.methods.base import Lookup, count_attributes, unit
 from composight_training.methods.classifier import Classifier
-from composight_training.problem import Problem
 
 _BLOCK = 16384
 
@@ -52,10 +52,10 @@ class GraphEmbedding(Classifier):
     mixing: Tensor  # [A + O, A + O]: the same, and what arrives through composition nodes
 
     def __init__(
-        self, problem: Problem, words: Floats, config: TrainingConfig, *, cosine: bool
+        self, data: TrainingData, words: Floats, config: TrainingConfig, *, cosine: bool
     ) -> None:
         open_world = cosine and config.open_world.enabled
-        super().__init__(problem, words, config, cosine=cosine, open_world=open_world)
+        super().__init__(data, words, config, cosine=cosine, open_world=open_world)
         self.first = nn.Linear(words.shape[1], config.embedding.graph_width)
         self.last = nn.Linear(config.embedding.graph_width, config.embedding.width)
         self.register_buffer("links", torch.eye(len(words)))
@@ -72,7 +72,7 @@ class GraphEmbedding(Classifier):
         links = strongest_links(members, weights, nodes)
         if self.open_world:
             # Pairs are few enough to keep all their edges, whichever compositions were drawn.
-            allowed = self.problem.vocabulary.applicable() | self.problem.seen_pairs
+            allowed = self.data.vocabulary.applicable() | self.data.seen_pairs
             pairs = self.feasibility.cpu().numpy().clip(min=0) * allowed
             links[:count, count:], links[count:, :count] = pairs, pairs.T
         np.fill_diagonal(links, 1)

@@ -6,9 +6,10 @@ from torch.nn import functional as F
 
 from composight.arrays import Floats
 from composight_training.config import TrainingConfig
-from composight_training.methods.base import Method, Rescale
-from composight_training.problem import Problem
-from composight_training.worlds import CompositionIds
+from composight_training.datasets.training_data import TrainingData
+from composight_training.datasets.worlds import CompositionIds
+from composight_training.engine.layers import Rescale
+from composight_training.engine.method import Method
 
 
 class Classifier(Method):
@@ -16,17 +17,17 @@ class Classifier(Method):
 
     def __init__(
         self,
-        problem: Problem,
+        data: TrainingData,
         words: Floats,
         config: TrainingConfig,
         *,
         cosine: bool,
         open_world: bool,
     ) -> None:
-        super().__init__(problem, words, config)
+        super().__init__(data, words, config)
         self.cosine, self.open_world = cosine, open_world
         self.encoder = nn.Sequential(
-            nn.Linear(problem.features.shape[1], 768),
+            nn.Linear(data.features.shape[1], 768),
             nn.LayerNorm(768),
             nn.ReLU(),
             nn.Dropout(0.5),
@@ -34,7 +35,7 @@ class Classifier(Method):
             Rescale(config.embedding.scale) if cosine else nn.Identity(),
         )
         # The seen compositions come first, so that a truth is also a place among the candidates.
-        self.declared = CompositionIds.of(problem.seen + problem.unseen, problem.vocabulary)
+        self.declared = CompositionIds.of(data.seen + data.unseen, data.vocabulary)
         self.candidates = self.declared
 
     def visual(self) -> nn.Module:
@@ -44,9 +45,9 @@ class Classifier(Method):
         return self.candidates.feasibility(self.feasibility.cpu().numpy())
 
     def begin_epoch(self, epoch: int, rng: np.random.Generator) -> None:
-        settings, seen = self.config.open_world, len(self.problem.seen)
+        settings, seen = self.config.open_world, len(self.data.seen)
         if self.open_world:
-            drawn = self.problem.world.sample(settings.sample, rng)
+            drawn = self.data.world.sample(settings.sample, rng)
             self.candidates = CompositionIds.join([self.declared, drawn])
         scored = slice(None if self.open_world else seen)
         weight = self.config.embedding.scale * settings.margin * min(1, epoch / settings.warm_up)

@@ -4,9 +4,9 @@ from torch import Tensor, nn
 
 from composight.arrays import Floats
 from composight_training.config import TrainingConfig
-from composight_training.methods.base import Lookup, count_attributes, unit
+from composight_training.datasets.training_data import TrainingData
+from composight_training.engine.layers import Lookup, count_attributes, unit
 from composight_training.methods.classifier import Classifier
-from composight_training.problem import Problem
 
 
 class Composer(nn.Module):
@@ -22,8 +22,8 @@ class Composer(nn.Module):
 
 
 class CompCos(Classifier):
-    def __init__(self, problem: Problem, words: Floats, config: TrainingConfig) -> None:
-        super().__init__(problem, words, config, cosine=True, open_world=config.open_world.enabled)
+    def __init__(self, data: TrainingData, words: Floats, config: TrainingConfig) -> None:
+        super().__init__(data, words, config, cosine=True, open_world=config.open_world.enabled)
         self.embeddings = nn.Parameter(self.words.clone())
         # One linear layer on a concatenation is the sum of two, each applied to its own half.
         self.attribute_half = nn.Linear(words.shape[1], config.embedding.width, bias=False)

@@ -8,11 +8,12 @@ from torch import Tensor, nn
 
 from composight.arrays import Floats
 from composight_training.config import TrainingConfig
+from composight_training.datasets.training_data import TrainingData
+from composight_training.datasets.worlds import CompositionIds
+from composight_training.engine.layers import Lookup, Rescale, unit
+from composight_training.engine.method import Method
 from composight_training.methods.adjacency import Adjacency
-from composight_training.methods.base import Lookup, Method, Rescale, unit
 from composight_training.methods.losses import balance_loss, decoding_loss, fusion_loss
-from composight_training.problem import Problem
-from composight_training.worlds import CompositionIds
 
 _BALANCE_SAMPLE = 512
 
@@ -32,12 +33,12 @@ class Composer(nn.Module):
 class TwoPathway(Method):
     default_learning_rate = 3e-3
 
-    def __init__(self, problem: Problem, words: Floats, config: TrainingConfig) -> None:
-        super().__init__(problem, words, config)
-        width, feature_width = config.graph.width, problem.features.shape[1]
+    def __init__(self, data: TrainingData, words: Floats, config: TrainingConfig) -> None:
+        super().__init__(data, words, config)
+        width, feature_width = config.graph.width, data.features.shape[1]
         self.encoder = nn.Sequential(nn.Linear(feature_width, width), nn.Softplus())
         self.decoder = nn.Linear(width, feature_width)
-        self.adjacency = Adjacency(problem, words, config.graph)
+        self.adjacency = Adjacency(data, words, config.graph)
         widths = [words.shape[1]] + [width] * config.graph.layers
         self.layers = nn.ModuleList(nn.Linear(*pair, bias=False) for pair in pairwise(widths))
         self.gate = nn.Linear(width, width, bias=False) if config.graph.composer else None
@@ -66,19 +67,19 @@ class TwoPathway(Method):
         return matrix
 
     def begin_epoch(self, epoch: int, rng: np.random.Generator) -> None:
-        problem = self.problem
-        unseen = CompositionIds.of(problem.unseen, problem.vocabulary)
-        if not problem.unseen:
+        data = self.data
+        unseen = CompositionIds.of(data.unseen, data.vocabulary)
+        if not data.unseen:
             # With no names declared, the more feasible half of a sample stands in for them.
-            drawn = problem.world.sample(_BALANCE_SAMPLE, rng)
-            drawn = drawn[problem.train.ids.find(drawn) < 0]
+            drawn = data.world.sample(_BALANCE_SAMPLE, rng)
+            drawn = drawn[data.train.ids.find(drawn) < 0]
             order = np.argsort(-drawn.feasibility(self.feasibility.cpu().numpy()), kind="stable")
             unseen = drawn[order[: (len(order) + 1) // 2]]
-        self._candidates = self.tensors(CompositionIds.join([problem.train.ids, unseen]))
+        self._candidates = self.tensors(CompositionIds.join([data.train.ids, unseen]))
 
     def loss(self, features: Tensor, truth: Tensor) -> Tensor:
         """Eq. 11, and the sparse graph's L1 penalty."""
-        settings, seen = self.config.loss, len(self.problem.seen)
+        settings, seen = self.config.loss, len(self.data.seen)
         features = self.standardise(features)
         images = unit(self.encoder(self.dropout(features)))
         compositions = self.composer()(*self._candidates)

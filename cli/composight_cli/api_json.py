@@ -1,0 +1,26 @@
+"""JSON output, which is the HTTP API's answer to the same question. Imports are made on use."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from composight import Recognition, Recognizer
+    from composight_index import SearchResult
+    from composight_index.curation.retraining.comparison import Comparison
+
+
+def search(result: "SearchResult") -> str:
+    from composight_service.schemas.search import SearchResults
+
+    return SearchResults.of(result).model_dump_json()
+
+
+def comparison(result: "Comparison") -> str:
+    from composight_service.schemas.training import Comparison
+
+    return Comparison.of(result).model_dump_json()
+
+
+def recognition(result: "Recognition", recognizer: "Recognizer") -> dict[str, Any]:
+    from composight_service.schemas.recognition import Recognition
+
+    return Recognition.of(result, recognizer).model_dump()

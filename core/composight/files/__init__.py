@@ -1,0 +1,1 @@
+"""Reading folders and writing results, without harm to what is the user's."""

@@ -1,0 +1,53 @@
+"""Writes a result file whole, and never over a file that Composight did not write."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from composight.errors import InvalidInputError, StorageError
+from composight.files.folders import scratch_folder
+
+_OPENING_BYTES = 1 << 16
+
+
+def check_output(path: Path, opening: str) -> None:
+    """`opening` is a regular expression for how an earlier result of the same kind begins."""
+    if path.is_dir():
+        raise InvalidInputError(f"{path} is a folder; name a file to write.")
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(_OPENING_BYTES)
+        if start and not re.match(opening.encode(), start, re.DOTALL):
+            raise InvalidInputError(
+                f"{path} exists and is not an earlier result of this command. "
+                "Name another file, or delete that one."
+            )
+
+
+@contextmanager
+def output_file(path: Path, opening: str) -> Iterator[TextIO]:
+    """UTF-8 text that takes the place of `path` if the block succeeds."""
+    check_output(path, opening)
+    try:
+        with _place_to_write(path) as place:
+            with place.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                yield file
+            check_output(path, opening)
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def _place_to_write(path: Path) -> Iterator[Path]:
+    if path.exists() and not path.is_file():  # A pipe or a device, such as /dev/stdout.
+        yield path
+        return
+    final = path.resolve()
+    with scratch_folder(final) as scratch:
+        yield scratch / "file"
+        with (scratch / "file").open("r+b") as file:
+            os.fsync(file.fileno())
+        (scratch / "file").replace(final)

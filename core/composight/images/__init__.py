@@ -1,0 +1,29 @@
+"""The one image decoder, shared by training, indexing, queries and thumbnails."""
+
+from composight.images.decoder import (
+    EXTENSIONS,
+    MAX_BYTES,
+    MAX_PIXELS,
+    MAX_SIDE,
+    THUMBNAIL_SIZE,
+    ImageInfo,
+    ImageSource,
+    decode,
+    inspect,
+    read,
+    thumbnail,
+)
+
+__all__ = [
+    "EXTENSIONS",
+    "MAX_BYTES",
+    "MAX_PIXELS",
+    "MAX_SIDE",
+    "THUMBNAIL_SIZE",
+    "ImageInfo",
+    "ImageSource",
+    "decode",
+    "inspect",
+    "read",
+    "thumbnail",
+]

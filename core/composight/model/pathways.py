@@ -1,0 +1,160 @@
+"""A model folder, opened: both pathways in ONNX Runtime, whichever method trained them."""
+
+import copy
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from composight.arrays import Bools, Floats, Ints
+from composight.errors import ModelError
+from composight.model.encoder import ImageEncoder, TextEncoder
+from composight.model.integrity import check_fingerprint, verify_backbone, verify_model
+from composight.model.layout import Layout
+from composight.model.manifest import ARRAYS, BACKBONE, COMPOSER, VISUAL, Manifest
+from composight.model.probability import logsumexp
+from composight.model.readout import Readout
+from composight.model.sessions import Device, open_session
+from composight.vocabulary.composition import Composition, Origin
+
+_CHUNK = 2048
+
+
+class Model:
+    """The score of an image and a composition is `joint(image_vectors(...)) @ compose(...).T`."""
+
+    def __init__(
+        self, path: Path, manifest: Manifest, arrays: dict[str, Floats], device: Device = "auto"
+    ) -> None:
+        self.path = path
+        self.manifest = manifest
+        self.id = manifest.id
+        self.fingerprint = manifest.fingerprint
+        self.vocabulary = manifest.vocabulary
+        self.declared = (*manifest.seen, *manifest.unseen)
+        self.feasibility = arrays["feasibility"]
+        self.graph = arrays.get("graph")
+        self.readout = Readout(
+            self.vocabulary,
+            arrays["word_vectors"],
+            arrays["word_scales"],
+            arrays["word_biases"],
+            arrays["pair_biases"],
+            arrays["word_prompts"],
+        )
+        self.layout = Layout.of(
+            self.vocabulary, self.readout.vectors.shape[1], manifest.recipe.blocks[0]
+        )
+        self.width = self.layout.width
+        self.text_vectors: dict[str, Floats] = {}
+        self._device = device
+        self._open_shift = arrays["open_shift"]
+        self._declared_vectors = arrays["compositions"]
+        self._declared_rows = {each: row for row, each in enumerate(self.declared)}
+        # Both graphs are so small that threads or a GPU would cost more than they save.
+        self._visual = open_session(path / VISUAL, threads=1)
+        self._composer = open_session(path / COMPOSER, threads=1)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], device: Device = "auto") -> "Model":
+        folder = Path(path)
+        return cls(folder, verify_model(folder), load_file(folder / ARRAYS), device)
+
+    def with_manifest(self, manifest: Manifest) -> "Model":
+        """The same pathways under other biases, thresholds or calibration."""
+        model = copy.copy(self)
+        model.manifest = manifest
+        return model
+
+    @cached_property
+    def encoder(self) -> ImageEncoder:
+        """The backbone, loaded at first use: scoring stored features does not need it."""
+        return ImageEncoder.load(self._backbone(), self._device)
+
+    @cached_property
+    def _text_encoder(self) -> TextEncoder:
+        return TextEncoder(self._backbone())
+
+    def _backbone(self) -> Path:
+        """Checked again, since the first use may come long after the model was loaded."""
+        verify_backbone(self.path / BACKBONE)
+        check_fingerprint(self.path, self.manifest)
+        return self.path / BACKBONE
+
+    def read(self, texts: Sequence[str]) -> Floats:
+        """[texts, E]: vectors whose inner product with an image's embedding is in nats."""
+        text = self.manifest.recipe.text
+        if text is None:
+            raise ModelError(f"The backbone {self.manifest.recipe.backbone} has no text tower.")
+        return self._text_encoder.encode(list(texts)) * np.float32(text.scale)
+
+    def read_once(self, texts: Sequence[str]) -> Floats:
+        """`read` for the prompts of added words, whose vectors stay in `text_vectors`."""
+        if new := [text for text in texts if text not in self.text_vectors]:
+            self.text_vectors.update(zip(new, self.read(new), strict=True))
+        return np.array([self.text_vectors[text] for text in texts])
+
+    def image_vectors(self, features: Floats) -> Floats:
+        """Backbone features [N, F] to image vectors [N, width]; see `Layout`."""
+        vectors = np.empty((len(features), self.width), dtype=np.float32)
+        for start in range(0, len(features), _CHUNK):
+            chunk = np.ascontiguousarray(features[start : start + _CHUNK], dtype=np.float32)
+            joint = self._visual.run(features=chunk)[0]
+            pooled = chunk[:, : self.manifest.recipe.blocks[0]]
+            embedding = pooled / np.maximum(np.linalg.norm(pooled, axis=1, keepdims=True), 1e-12)
+            normaliser = np.zeros((len(chunk), 1), dtype=np.float32)
+            if self.declared:
+                normaliser = logsumexp(joint @ self._declared_vectors.T)
+            vectors[start : start + _CHUNK] = self.readout.image_vectors(
+                self.layout, joint, embedding, normaliser
+            )
+        return vectors
+
+    def joint(self, image_vectors: Floats, open_world: bool = False) -> Floats:
+        """The part that meets composition vectors.
+
+        In the open world it is shifted, to switch on a prior that a declared list makes needless.
+        """
+        joint = self.layout.joint_of(image_vectors)
+        return joint + self._open_shift if open_world else joint
+
+    def probabilities(self, image_vectors: Floats) -> tuple[Floats, Floats]:
+        """Of each attribute [N, A] and each object [N, O]."""
+        attributes, objects = self.layout.log_probabilities_of(image_vectors)
+        return np.exp(attributes), np.exp(objects)
+
+    def tags(self, image_vectors: Floats) -> tuple[Bools, Ints]:
+        """The attributes [N, A] that each image is taken to have, and its object [N]."""
+        attributes, objects = self.probabilities(image_vectors)
+        object_ids = objects.argmax(axis=1)
+        present = attributes > 0.5
+        groups = self.vocabulary.group_ids()
+        for i, group in enumerate(self.vocabulary.attribute_groups.values()):
+            if group.pick == "one" and group.values:
+                best = np.where(groups == i, attributes, -1).argmax(axis=1)
+                present[np.arange(len(best)), best] = True
+        return present & self.vocabulary.applicable().T[object_ids], object_ids
+
+    def origin(self, composition: Composition) -> Origin:
+        if (row := self._declared_rows.get(composition)) is None:
+            return "new"
+        return "seen" if row < len(self.manifest.seen) else "unseen"
+
+    def compose_ids(self, attributes: Ints, objects: Ints) -> Floats:
+        """The composer's vectors [C, D] for ids as `Vocabulary.encode` gives them."""
+        if not len(objects):
+            return self._declared_vectors[:0].copy()
+        vectors: Floats = self._composer.run(attributes=attributes, objects=objects)[0]
+        return vectors
+
+    def compose(self, compositions: Sequence[Composition]) -> Floats:
+        """[C, D]: the stored vector of a declared composition, and the composer's of any other."""
+        rows = np.array([self._declared_rows.get(each, -1) for each in compositions], np.int64)
+        vectors = np.empty((len(rows), self._declared_vectors.shape[1]), dtype=np.float32)
+        vectors[rows >= 0] = self._declared_vectors[rows[rows >= 0]]
+        others = [each for each, row in zip(compositions, rows, strict=True) if row < 0]
+        vectors[rows < 0] = self.compose_ids(*self.vocabulary.encode(others))
+        return vectors

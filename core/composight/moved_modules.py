@@ -1,0 +1,27 @@
+"""Where the modules of the first release are now. Their old paths still import."""
+
+MOVED = {
+    "colour": "images.colour",
+    "composition": "vocabulary.composition",
+    "customisation": "vocabulary.customisation",
+    "encoder": "model.encoder",
+    "folders": "files.folders",
+    "grouping": "vocabulary.grouping",
+    "inflection": "search.inflection",
+    "lexicon": "model.lexicon",
+    "manifest": "model.manifest",
+    "open_world": "recognition.open_world",
+    "parser": "search.parser",
+    "probability": "model.probability",
+    "prompts": "model.prompts",
+    "query": "search.query",
+    "ranking": "search.ranking",
+    "readout": "model.readout",
+    "recipe": "model.recipe",
+    "recognizer": "recognition.recognizer",
+    "runtime": "model.sessions",
+    "spreadsheet": "files.spreadsheet",
+    "terms": "search.name_finder",
+    "vector_index": "vectors.flat_index",
+    "vocabulary_file": "vocabulary.vocabulary_file",
+}

@@ -1,0 +1,1 @@
+"""From a photo to the compositions that it shows."""

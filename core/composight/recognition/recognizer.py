@@ -1,0 +1,258 @@
+"""Tags images with compositions."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import filterfalse
+
+import numpy as np
+
+from composight.arrays import Floats
+from composight.errors import InvalidInputError
+from composight.images import ImageSource
+from composight.model import Model
+from composight.model.lexicon import Lexicon, check_word
+from composight.model.probability import SOFTMAX_CANDIDATES, prediction_probabilities
+from composight.model.sessions import Device
+from composight.recognition.composed_cache import ComposedCache
+from composight.recognition.open_world import BEAM, OpenWorld
+from composight.search.parser import QueryParser
+from composight.search.planner import QueryPlanner
+from composight.search.query import Query
+from composight.search.ranking import SearchPlan
+from composight.vectors.flat_index import FlatIndex
+from composight.vocabulary.composition import Composition, Origin
+from composight.vocabulary.customisation import AddedWord, Customisation
+
+MAX_TOP_K = 1000
+_LISTED_WORDS = 5
+_LISTED_PROBABILITY = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    composition: Composition
+    score: float
+    probability: float
+    feasibility: float
+    origin: Origin
+
+    @property
+    def label(self) -> str:
+        return self.composition.label
+
+
+@dataclass(frozen=True, slots=True)
+class Confidence:
+    name: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Recognition:
+    """`open_world` says where the predictions came from, which is not always what was asked."""
+
+    model: str
+    open_world: bool
+    predictions: tuple[Prediction, ...]
+    attributes: tuple[Confidence, ...]
+    objects: tuple[Confidence, ...]
+
+
+class Recognizer:
+    """A model and the user's additions to it. It never changes, so threads may share it."""
+
+    def __init__(
+        self,
+        model: Model,
+        customisation: Customisation | None = None,
+        device: Device = "auto",
+        *,
+        _earlier: "Recognizer | None" = None,
+    ) -> None:
+        self.model = model
+        self.customisation = customisation or Customisation()
+        self._device = device
+        if _earlier and _earlier.customisation.words == self.customisation.words:
+            self._lexicon: Lexicon = _earlier._lexicon
+            self._composed: ComposedCache = _earlier._composed
+            self.planner: QueryPlanner = _earlier.planner
+        else:
+            self._lexicon = Lexicon(model, self.customisation.words)
+            self._composed = ComposedCache(self._lexicon)
+            self.planner = QueryPlanner(self._lexicon)
+        self.vocabulary = self._lexicon.vocabulary
+        self._seen = frozenset(model.manifest.seen)
+        self.pair_feasibility = self._lexicon.pair_feasibility()
+        self._forbidden = self._apply_rules()
+        saved = self._composed.resolve(self.customisation.compositions)
+        self._saved = frozenset(saved)
+        listed = dict.fromkeys((*model.declared, *saved))
+        self.compositions = tuple(filterfalse(self._is_forbidden, listed))
+        self._closed = frozenset(self.compositions)
+        self._feasibilities = np.array(
+            [1.0 if each in self._saved else self.feasibility(each) for each in self.compositions]
+        )
+        # One more column marks what is not seen, so that the bias is part of the inner product.
+        unseen = np.array([each not in self._seen for each in self.compositions], dtype=np.float32)
+        self._index = FlatIndex(self._lexicon.width + 1, device)
+        self._index.add(
+            np.arange(len(unseen)),
+            np.column_stack([self._composed.vectors(self.compositions), unseen]),
+        )
+        self._open_world = OpenWorld(self.vocabulary, model.manifest.max_attributes)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], device: Device = "auto") -> "Recognizer":
+        return cls(Model.load(path, device), device=device)
+
+    def customised(self, customisation: Customisation) -> "Recognizer":
+        """The same model with these additions in place of the present ones.
+
+        With the same added words, only the new compositions go through the composer.
+        """
+        return Recognizer(self.model, customisation, self._device, _earlier=self)
+
+    @property
+    def parser(self) -> QueryParser:
+        return self.planner.parser
+
+    @property
+    def index_device(self) -> str:
+        return self._index.device
+
+    def check_word(self, word: AddedWord) -> AddedWord:
+        return check_word(self.model, self.vocabulary, word)
+
+    def origin(self, composition: Composition) -> Origin:
+        return self.model.origin(composition)
+
+    def feasibility(self, composition: Composition) -> float:
+        """-1 with a forbidden pair, 1 if seen or saved, and otherwise that of its worst pair."""
+        if self._is_forbidden(composition):
+            return -1.0
+        if composition in self._seen or composition in self._saved:
+            return 1.0
+        column = self.pair_feasibility[:, self.vocabulary.object_ids[composition.object]]
+        ids = self.vocabulary.attribute_ids
+        return float(min((column[ids[name]] for name in composition.attributes), default=1))
+
+    def recognize(
+        self,
+        image: ImageSource,
+        *,
+        top_k: int = 5,
+        open_world: bool = False,
+        min_feasibility: float | None = None,
+    ) -> Recognition:
+        """The best compositions for an image given as a path, bytes or a Pillow image."""
+        encoder = self.model.encoder
+        features = encoder.encode(encoder.prepare(image)[None])[0]
+        return self.recognize_features(
+            features, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
+        )
+
+    def recognize_features(
+        self,
+        features: Floats,
+        *,
+        top_k: int = 5,
+        open_world: bool = False,
+        min_feasibility: float | None = None,
+    ) -> Recognition:
+        """`recognize` for an image whose backbone features [F] are at hand."""
+        manifest = self.model.manifest
+        threshold = manifest.feasibility_threshold if min_feasibility is None else min_feasibility
+        if not 1 <= top_k <= MAX_TOP_K:
+            raise InvalidInputError(f"top_k is {top_k}; it runs from 1 to {MAX_TOP_K}.")
+        if not -1 <= threshold <= 1:
+            raise InvalidInputError(f"min_feasibility is {threshold}; it runs from -1 to 1.")
+        vector = self.model.image_vectors(features[None])[0]
+        open_world = open_world or manifest.open_world or not self.model.declared
+        if open_world:
+            ranked = self._rank_open(vector, top_k, np.float32(threshold))
+        else:
+            ranked = self._rank_closed(vector, top_k, manifest.bias, np.float32(-1))
+        attributes, objects = self._lexicon.probabilities(vector)
+        attributes = attributes * (self._applicable @ objects)
+        return Recognition(
+            self.model.id,
+            open_world,
+            self._predictions(ranked, top_k, open_world),
+            _likeliest(self.vocabulary.attributes, attributes),
+            _likeliest(self.vocabulary.objects, objects),
+        )
+
+    def plan(self, query: Query, like: Floats | None = None) -> SearchPlan:
+        """How to rank a gallery for a query, alone or starting from an image's vector."""
+        return self.planner.plan(query, like)
+
+    @cached_property
+    def _applicable(self) -> Floats:
+        return self.vocabulary.applicable().astype(np.float32)
+
+    def _rank_closed(
+        self, vector: Floats, k: int, bias: float, threshold: np.float32
+    ) -> list[tuple[Composition, float]]:
+        masked = self._feasibilities < threshold
+        query = np.append(self._lexicon.scored_part(vector), np.float32(bias))
+        rows, scores = self._index.search(query, max(k, SOFTMAX_CANDIDATES) + int(masked.sum()))
+        return [
+            (self.compositions[row], score)
+            for row, score in zip(rows.tolist(), scores.tolist(), strict=True)
+            if not masked[row]
+        ]
+
+    def _rank_open(
+        self, vector: Floats, k: int, threshold: np.float32
+    ) -> list[tuple[Composition, float]]:
+        bias = self.model.manifest.open_bias
+        vector = self.model.layout.with_joint(vector, self.model.joint(vector, open_world=True))
+        ranked = self._rank_closed(vector, k, bias, threshold)
+        # The beam finds declared compositions too; those keep their scores from the index.
+        found = self._open_world.search(
+            self._lexicon.scored_part(vector),
+            self._lexicon.compose_ids,
+            self.pair_feasibility >= threshold,
+            max(2 * k, BEAM),
+        )
+        for attributes, object_id, score in zip(*(part.tolist() for part in found), strict=True):
+            composition = self.vocabulary.decode(attributes, object_id)
+            if composition not in self._closed:
+                ranked.append((composition, score + bias * (composition not in self._seen)))
+        return sorted(ranked, key=lambda entry: -entry[1])
+
+    def _predictions(
+        self, ranked: list[tuple[Composition, float]], k: int, open_world: bool
+    ) -> tuple[Prediction, ...]:
+        if not ranked:
+            return ()
+        manifest = self.model.manifest
+        probabilities = prediction_probabilities(
+            np.array([score for _, score in ranked], dtype=np.float32),
+            manifest.open_softmax if open_world else manifest.softmax,
+        )
+        return tuple(
+            Prediction(each, score, float(probability), self.feasibility(each), self.origin(each))
+            for (each, score), probability in zip(ranked[:k], probabilities, strict=False)
+        )
+
+    def _apply_rules(self) -> frozenset[tuple[str, str]]:
+        """Writes the user's rules into `pair_feasibility`, and returns the forbidden pairs."""
+        attributes, objects = self.vocabulary.attribute_ids, self.vocabulary.object_ids
+        rules = {(rule.attribute, rule.object): rule.allowed for rule in self.customisation.rules}
+        for (attribute, name), allowed in rules.items():
+            if attribute in attributes and name in objects:
+                self.pair_feasibility[attributes[attribute], objects[name]] = 1 if allowed else -1
+        return frozenset(pair for pair, allowed in rules.items() if not allowed)
+
+    def _is_forbidden(self, composition: Composition) -> bool:
+        pairs = ((name, composition.object) for name in composition.attributes)
+        return bool(self._forbidden) and not self._forbidden.isdisjoint(pairs)
+
+
+def _likeliest(names: Sequence[str], probabilities: Floats) -> tuple[Confidence, ...]:
+    count = max(_LISTED_WORDS, int((probabilities >= _LISTED_PROBABILITY).sum()))
+    order = np.argsort(-probabilities, kind="stable")[:count]
+    return tuple(Confidence(names[i], min(float(probabilities[i]), 1.0)) for i in order)

@@ -1,0 +1,1 @@
+"""From a text to the one vector that ranks images for it."""

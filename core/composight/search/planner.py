@@ -1,0 +1,63 @@
+"""All that a search needs of a model and its added words. It knows of no gallery or index."""
+
+from functools import cached_property
+
+import numpy as np
+
+from composight.arrays import Floats
+from composight.errors import QueryError
+from composight.model import Model
+from composight.model.lexicon import Lexicon
+from composight.search.parser import QueryParser
+from composight.search.query import Query
+from composight.search.ranking import SearchPlan, plan_search, unknown_words
+from composight.vocabulary.composition import Composition
+
+
+class QueryPlanner:
+    """It never changes, so threads may share it."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self.model = lexicon.model
+        self.vocabulary = lexicon.vocabulary
+
+    @cached_property
+    def parser(self) -> QueryParser:
+        return QueryParser(self.vocabulary)
+
+    def parse(self, query: str | Query) -> Query:
+        return self.parser.parse(query) if isinstance(query, str) else query
+
+    def needs_text_tower(self, query: str | Query) -> bool:
+        return bool(unknown_words(self.model, self.vocabulary, self.parse(query)))
+
+    def plan(self, query: Query, like: Floats | None = None) -> SearchPlan:
+        """How to rank a gallery for a query, alone or starting from an image's vector."""
+        try:
+            return plan_search(self._lexicon, query, like)
+        except QueryError as error:
+            suggested = self.parser.suggestions((*query.other_words, *query.excluded))
+            nearest = dict.fromkeys(name for names in suggested.values() for name in names)
+            if not nearest:
+                raise
+            raise QueryError(f"{error} The nearest are: {', '.join(nearest)}.") from None
+
+    def suggestions(self, query: Query) -> dict[str, tuple[str, ...]]:
+        """The nearest known words for each of the query's that is not in the vocabulary."""
+        attributes, objects = self.vocabulary.attribute_ids, self.vocabulary.object_ids
+        words = (*query.other_words, *query.excluded)
+        return self.parser.suggestions(w for w in words if w not in attributes and w not in objects)
+
+
+def likely_queries(model: Model, count: int) -> Floats:
+    """The vectors of declared compositions, and of plausible pairs for those that are new."""
+    random, lexicon = np.random.default_rng(0), Lexicon(model)
+    pairs = np.argwhere(model.feasibility >= model.manifest.feasibility_threshold)
+    compositions: list[Composition] = [
+        *(model.declared[i] for i in random.permutation(len(model.declared))[: count // 2]),
+        *(model.vocabulary.decode([a], o) for a, o in random.permutation(pairs)[:count]),
+        Composition((), model.vocabulary.objects[0]),
+    ]
+    queries = (Query(each.attributes, each.object) for each in compositions[:count])
+    return np.array([plan_search(lexicon, query, None).vector for query in queries])

@@ -1,0 +1,1 @@
+"""Exact inner-product search with FAISS."""

@@ -1,0 +1,116 @@
+"""The confirmed labels with their features, divided into those to train on and to compare on."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from composight.arrays import Floats
+from composight.errors import ConflictError, MissingExtraError, NotFoundError, UnknownWordError
+from composight.model.manifest import TRAINED_ON
+from composight.recognition.recognizer import Recognizer
+from composight.vocabulary.composition import Composition
+from composight_index.curation.labels import Label, Labels
+from composight_index.models.active_model import ActiveModel
+from composight_index.records import MAX_PAGE
+from composight_index.storage.tables.image_table import ImageTable
+
+MIN_LABELS = 20
+
+_HELD_OUT_SHARE = 0.2
+_MAX_HELD_OUT = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    id: str
+    sha256: str
+    composition: Composition
+    features: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Examples:
+    """`current` is the model that the features belong to, and that the new one must beat."""
+
+    current: Recognizer
+    training: list[Example]
+    held_out: list[Example]
+    notes: list[str]
+
+
+def can_train() -> bool:
+    return find_spec("torch") is not None
+
+
+def gather(images: ImageTable, active: ActiveModel, entered: Labels) -> Examples:
+    """Raises at once, with the remedy, if no model can be trained."""
+    if not can_train():
+        raise MissingExtraError("Training needs the train extra: pip install 'composight[train]'")
+    current = active.view.recognizer
+    stored = dict(zip(*entered.features(), strict=True))
+    labels, usable = list(_confirmed(entered)), {}
+    # Copies of one photo count once, under the latest label, so that none lands on both sides.
+    for label in sorted(labels, key=lambda each: each.updated):
+        with suppress(UnknownWordError, NotFoundError):
+            words, sha256 = label.composition, images.row(label.id).sha256
+            composition = current.vocabulary.composition(words.attributes, words.object)
+            if sha256 in stored:
+                usable[sha256] = Example(label.id, sha256, composition, stored[sha256])
+    notes = []
+    if left_out := len(labels) - len(usable):
+        notes.append(
+            f"Labels left out, as copies of a photo or for words that the model lacks: {left_out}."
+        )
+    if active.view.model.id != current.model.id:
+        raise ConflictError("The gallery has just switched to another model; start again.")
+    if len(usable) < MIN_LABELS:
+        shortage = f"Training needs {MIN_LABELS} confirmed labels, and there are {len(usable)}."
+        raise ConflictError(" ".join([shortage, *notes, "Label more photos first."]))
+
+    record = current.model.path / TRAINED_ON
+    known = set(record.read_text().split()) if record.exists() else set()
+    if current.model.manifest.seen and not known:
+        notes.append(
+            "The current model was trained outside this gallery. The new one learns from the "
+            "gallery's labels alone, and if the current one saw the held-out photos there, its "
+            "figures are too high."
+        )
+    # Hashes are as good as a shuffle, and the same every time.
+    fresh = sorted(usable.keys() - known)
+    if not fresh:
+        raise ConflictError(
+            "The current model was trained on every labelled photo, so none is left to compare "
+            "on. Label more photos first."
+        )
+    count = min(math.ceil(_HELD_OUT_SHARE * len(usable)), _MAX_HELD_OUT)
+    held_out = [usable.pop(sha256) for sha256 in fresh[:count]]
+    training = [usable[sha256] for sha256 in sorted(usable)]
+    _check_coverage(current, training)
+    return Examples(current, training, held_out, notes)
+
+
+def _confirmed(labels: Labels) -> Iterator[Label]:
+    page = labels.page(confirmed=True, limit=MAX_PAGE)
+    yield from page.items
+    while page.next:
+        page = labels.page(confirmed=True, after=page.next, limit=MAX_PAGE)
+        yield from page.items
+
+
+def _check_coverage(current: Recognizer, training: list[Example]) -> None:
+    """A text tower keeps the words that no label uses. Without one they would be forgotten."""
+    if current.model.manifest.recipe.text:
+        return
+    labels, vocabulary = [each.composition for each in training], current.vocabulary
+    lacking = [
+        *sorted(set(vocabulary.objects) - {each.object for each in labels}),
+        *sorted(set(vocabulary.attributes).difference(*(each.attributes for each in labels))),
+    ]
+    if lacking:
+        more = f" and {len(lacking) - 10} more" if len(lacking) > 10 else ""
+        raise ConflictError(
+            "This model's backbone has no text tower, so a new model would forget the words that "
+            f"it has no labels for. Label a few photos of each: {', '.join(lacking[:10])}{more}."
+        )

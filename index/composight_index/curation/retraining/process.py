@@ -1,0 +1,64 @@
+"""Runs the training in a child process, so that the server never holds torch or its memory."""
+
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from composight.errors import UnavailableError
+from composight.model.sessions import Device
+from composight.progress import Progress
+from composight.retraining_job import RetrainingJob, RetrainingReport
+from composight_index.curation.retraining.examples import Examples
+
+_SECONDS_BETWEEN_REPORTS = 0.25
+
+
+def train_apart(examples: Examples, folder: Path, device: Device, on_progress: Progress) -> Path:
+    """The new model, inside `folder`. `on_progress` is called often, and may raise to cancel."""
+    current, training = examples.current, examples.training
+    labels = tuple(each.composition for each in training)
+    job = RetrainingJob(folder=folder, model=current.model.path, device=device, labels=labels)
+    job.write(current.vocabulary, np.stack([each.features for each in training]))
+    command = [sys.executable, "-P", "-m", "composight_training.pipeline.retraining", str(folder)]
+    reports: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    latest = RetrainingReport(stage="Loading PyTorch")
+    # In a session of its own, Ctrl-C reaches the parent alone, which then ends the child.
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+    ) as child:
+        reader = threading.Thread(target=_relay, args=(child.stdout, reports))
+        reader.start()
+        try:
+            while (line := _next(reports)) is not None:
+                if line.startswith(b"{"):  # Libraries print too.
+                    latest = RetrainingReport.model_validate_json(line)
+                on_progress(latest.stage, latest.done, latest.total)
+            child.wait()
+        finally:
+            child.kill()
+            reader.join()
+    if child.returncode:
+        raise UnavailableError(
+            latest.error
+            or f"The training process ended with code {child.returncode}; the log has its output."
+        )
+    return job.new_model
+
+
+def _relay(lines: Iterable[bytes], reports: queue.SimpleQueue[bytes | None]) -> None:
+    for line in lines:
+        reports.put(line)
+    reports.put(None)
+
+
+def _next(reports: queue.SimpleQueue[bytes | None]) -> bytes | None:
+    """Empty while the child is silent, and None once it has ended."""
+    try:
+        return reports.get(timeout=_SECONDS_BETWEEN_REPORTS)
+    except queue.Empty:
+        return b""

@@ -1,0 +1,75 @@
+"""Makes a gallery's next model, and keeps it in the data folder until another replaces it."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
+
+from composight.errors import ConflictError, StorageError
+from composight.files.folders import scratch_folder
+from composight.model import Model
+from composight.model.manifest import TRAINED_ON
+from composight.model.sessions import Device
+from composight.progress import Progress
+from composight.recognition.recognizer import Recognizer
+from composight_index.curation.labels import Labels
+from composight_index.curation.retraining.comparison import Comparison, compare
+from composight_index.curation.retraining.examples import Examples, gather
+from composight_index.curation.retraining.process import train_apart
+from composight_index.models.active_model import ActiveModel
+from composight_index.storage.files.local_files import replacing
+from composight_index.storage.store import Store
+
+_COMPARISON = "comparison.json"
+
+
+class Retraining:
+    def __init__(self, store: Store, active: ActiveModel, labels: Labels) -> None:
+        self._store = store
+        self._active = active
+        self._labels = labels
+        self._folder = store.folder / "training"
+
+    def comparison(self) -> Comparison | None:
+        """From the latest training that finished."""
+        with suppress(FileNotFoundError):
+            return TypeAdapter(Comparison).validate_json((self._folder / _COMPARISON).read_bytes())
+        return None
+
+    def offered(self) -> dict[str, Path]:
+        """The folder of the latest new model, by its id."""
+        ids = [comparison.new.model] if (comparison := self.comparison()) else []
+        return {id: self._folder / id for id in ids}
+
+    def examples(self) -> Examples:
+        """The labels to train and compare on. Raises at once if no model can be trained."""
+        return gather(self._store.images, self._active, self._labels)
+
+    def train(self, examples: Examples, device: Device, on_progress: Progress) -> Comparison:
+        """Blocks. Unless it succeeds, the previous new model stays as it was."""
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self._folder / "lock", timeout=0):
+                return self._train(examples, device, on_progress)
+        except Timeout:
+            raise ConflictError("Another process is training a model for this gallery.") from None
+        except OSError as error:
+            raise StorageError(f"Cannot write in {self._folder}: {error.strerror}.") from error
+
+    def _train(self, examples: Examples, device: Device, on_progress: Progress) -> Comparison:
+        with scratch_folder(self._folder / "work") as work:
+            folder = train_apart(examples, work, device, on_progress)
+            new = Recognizer(Model.load(folder, "cpu"), examples.current.customisation, "cpu")
+            comparison = compare(examples, new, on_progress)
+            (folder / TRAINED_ON).write_text("".join(f"{e.sha256}\n" for e in examples.training))
+            earlier = self.offered()
+            if not (self._folder / new.model.id).exists():
+                folder.rename(self._folder / new.model.id)
+            with replacing(self._folder / _COMPARISON) as file:
+                file.write(TypeAdapter(Comparison).dump_json(comparison))
+        # Only what the comparison named: the data folder may be one that the user also works in.
+        for id in earlier.keys() - {new.model.id}:
+            shutil.rmtree(earlier[id], ignore_errors=True)
+        return comparison

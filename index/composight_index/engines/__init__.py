@@ -1,0 +1,1 @@
+"""What searches the image vectors: FAISS, the compressed index and Milvus."""

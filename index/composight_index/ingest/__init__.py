@@ -1,0 +1,1 @@
+"""Images into the gallery: uploads, folders and jobs."""

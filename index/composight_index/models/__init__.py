@@ -1,0 +1,1 @@
+"""The active model with its index, and switching to another."""

@@ -1,0 +1,5 @@
+"""Queries and filters to ranked images."""
+
+from composight_index.search.searcher import MAX_DEPTH, Hit, SearchResult
+
+__all__ = ["MAX_DEPTH", "Hit", "SearchResult"]

@@ -1,0 +1,176 @@
+"""A query to ranked images."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from composight.arrays import Floats
+from composight.errors import InvalidInputError
+from composight.model import Model
+from composight.model.encoder import Encode
+from composight.search.query import Query
+from composight.search.ranking import Part, SearchPlan
+from composight.vocabulary.composition import Origin
+from composight_index.engines.image_index import ImageIndex
+from composight_index.models.active_model import ActiveModel, View
+from composight_index.records import MAX_PAGE, ImageRecord, check_range
+from composight_index.search.filters import NO_FILTER, Facets, Filter, to_clauses, to_facets
+from composight_index.storage.store import Store
+from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
+
+MAX_DEPTH = 10_000
+FACET_DEPTH = 100
+NO_WORDS = Query()
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    image: ImageRecord
+    score: float
+    parts: tuple[Part, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    """`suggestions` gives the nearest known words for each word that is not in the vocabulary.
+
+    `ignored` are those of them that had no effect. `more` says whether a next page has hits.
+    `facets` count the best FACET_DEPTH matches, whichever page this is.
+    """
+
+    model: str
+    query: Query
+    origin: Origin | None
+    ignored: tuple[str, ...]
+    suggestions: dict[str, tuple[str, ...]]
+    hits: tuple[Hit, ...]
+    more: bool
+    facets: Facets | None
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """The part of a ranking that is asked for."""
+
+    top_k: int
+    offset: int
+    min_score: float | None
+
+    def __post_init__(self) -> None:
+        check_range("top_k", self.top_k, 1, MAX_PAGE)
+        check_range("offset", self.offset, 0, MAX_DEPTH - self.top_k)
+        if self.min_score is not None and math.isnan(self.min_score):
+            raise InvalidInputError("min_score must be a number.")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """The image that a search starts from. `id` is None for one outside the gallery."""
+
+    vector: Floats
+    id: str | None = None
+
+
+class Searcher:
+    """Calling it searches."""
+
+    def __init__(self, store: Store, active: ActiveModel, encode: Encode) -> None:
+        self._store = store
+        self._active = active
+        self._encode = encode
+
+    def __call__(
+        self,
+        query: str | Query = NO_WORDS,
+        *,
+        top_k: int = 5,
+        offset: int = 0,
+        min_score: float | None = None,
+        like: str | bytes | None = None,
+        filter: Filter = NO_FILTER,
+        explain: bool = False,
+        facets: bool = False,
+    ) -> SearchResult:
+        """`like` is a photo, or the id of a gallery image, which is then never a hit itself."""
+        window, view = Window(top_k, offset, min_score), self._active.for_search()
+        query = view.recognizer.planner.parse(query)
+        example = None if like is None else self._example(view, like)
+        return _search(self._store.images, view, query, example, filter, window, explain, facets)
+
+    def facets(self, filter: Filter = NO_FILTER) -> Facets:
+        """How often each word is predicted over the images that the filter keeps."""
+        view = self._active.view
+        clauses = to_clauses(view.recognizer.planner, filter)
+        return to_facets(view.model, *view.indexer.use(lambda index: index.count(clauses)))
+
+    def version(self) -> str:
+        """A name that changes whenever a search's answer may."""
+        return f"{self._active.view.model.id}:{self._store.database.state().token:x}"
+
+    def _example(self, view: View, like: str | bytes) -> Example:
+        model = view.model
+        if isinstance(like, bytes):
+            features = self._encode(model.encoder, model.encoder.prepare(like)[None])
+            return Example(model.image_vectors(features)[0])
+        row = self._store.images.row(like)
+        if (vector := view.indexer.image_vector(like, row.sha256)) is None:
+            raise no_such_image(like)
+        return Example(vector, like)
+
+
+def _search(
+    table: ImageTable,
+    view: View,
+    query: Query,
+    example: Example | None,
+    filter: Filter,
+    window: Window,
+    explain: bool,
+    facets: bool,
+) -> SearchResult:
+    planner, indexer = view.recognizer.planner, view.indexer
+    plan = planner.plan(query, example.vector if example else None)
+    clauses = to_clauses(planner, filter)
+    end = window.offset + window.top_k
+    lowest = -math.inf if window.min_score is None else window.min_score
+
+    def rank(index: ImageIndex) -> tuple[list[Hit], bool, Facets | None]:
+        while True:
+            depth = max(end + 1, FACET_DEPTH * facets) + (example is not None)
+            keys, products = index.search(plan.vector, depth, clauses)
+            scores = plan.probability(products).astype(np.float64)
+            wanted = scores >= lowest
+            if example and example.id:  # Its key is read now, since it changes with its metadata.
+                wanted &= keys != table.row(example.id).key
+            keys, scores = keys[wanted], scores[wanted]
+            page = keys[window.offset : end].tolist()
+            records = table.by_keys(page)
+            if len(records) == len(page):
+                break
+            # Removed or replaced since the index caught up. The database has the last word.
+            index.remove(np.array([key for key in page if key not in records], dtype=np.int64))
+            index = indexer.catch_up()
+        own = scores[window.offset : end].tolist()
+        hits = [Hit(records[key], score) for key, score in zip(page, own, strict=True)]
+        counts = to_facets(indexer.model, *index.count((), keys[:FACET_DEPTH])) if facets else None
+        return hits, len(keys) > end and end < MAX_DEPTH, counts
+
+    hits, more, counts = indexer.use(rank)
+    return SearchResult(
+        view.model.id,
+        plan.query,
+        plan.origin,
+        plan.ignored,
+        planner.suggestions(plan.query),
+        tuple(_explained(table, view.model, plan, hits) if explain else hits),
+        more,
+        counts,
+    )
+
+
+def _explained(table: ImageTable, model: Model, plan: SearchPlan, hits: list[Hit]) -> list[Hit]:
+    stored = table.features(model.fingerprint, {hit.image.sha256 for hit in hits})
+    vectors = model.image_vectors(unpack(list(stored.values()))) if stored else ()
+    parts = {sha256: plan.explain(vector) for sha256, vector in zip(stored, vectors, strict=True)}
+    return [Hit(hit.image, hit.score, parts.get(hit.image.sha256, ())) for hit in hits]

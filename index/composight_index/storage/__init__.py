@@ -1,0 +1,1 @@
+"""The gallery's durable parts. All else is derived from them."""

@@ -1,0 +1,1 @@
+"""SQLite or PostgreSQL: the schema, its migrations, and numbered writes."""

@@ -1,0 +1,1 @@
+"""What every request passes through: access, limits, logs, metrics and errors."""

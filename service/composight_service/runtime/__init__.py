@@ -1,0 +1,1 @@
+"""The running parts that routes share: queues, tasks and the gallery."""

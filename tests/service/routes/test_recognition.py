@@ -1,0 +1,78 @@
+import csv
+
+import pytest
+
+from composight.recognition.recognizer import Recognizer
+from tests.needs import shared_data
+from tests.service.answers import body, problem
+
+
+def labels(answer):
+    return [each["label"] for each in answer["predictions"]]
+
+
+@pytest.mark.parametrize("open_world", [False, True])
+def test_the_server_answers_as_the_library_does(client, tiny_model, photo, open_world):
+    expected = Recognizer.load(tiny_model).recognize(photo, top_k=3, open_world=open_world)
+    parameters = {"top_k": 3, "open_world": open_world}
+    answer = body(client.post("/v1/recognize", params=parameters, files={"image": photo}))
+    assert (answer["model"], answer["open_world"]) == (expected.model, open_world)
+    assert labels(answer) == [each.label for each in expected.predictions]
+    assert answer["predictions"][0]["probability"] == pytest.approx(
+        expected.predictions[0].probability
+    )
+    assert answer["objects"][0]["name"] == expected.objects[0].name
+    assert answer["attributes"][0]["name"] == expected.attributes[0].name
+
+
+@pytest.mark.parametrize("media_type", ["image/png", "application/x-www-form-urlencoded"])
+def test_a_raw_body_is_read_like_a_form(client, photo, media_type):
+    raw = client.post("/v1/recognize", content=photo, headers={"content-type": media_type})
+    assert body(raw) == body(client.post("/v1/recognize", files={"image": photo}))
+
+
+def test_every_awkward_image_gets_its_status(start):
+    client, folder = start(), shared_data("awkward")
+
+    def likeness(name):
+        found = client.get("/v1/search", params={"like": name, "top_k": 100})
+        return {hit["id"]: hit["score"] for hit in body(found)["results"]}
+
+    with (folder / "cases.csv").open() as file:
+        cases = list(csv.DictReader(file))
+    for case in cases:
+        name, status = case["file"], int(case["status"])
+        files = {"image": (name, (folder / name).read_bytes())}
+        answer = client.post("/v1/recognize", files=files)
+        stored = client.put(f"/v1/images/{name}", files=files)
+        if status == 200:
+            assert labels(body(answer)), name
+            assert client.get(body(stored, 201)["thumbnail_url"]).content.startswith(b"\xff\xd8")
+        else:
+            assert problem(answer, status) == problem(stored, status)
+    for case in cases:
+        if case["looks_like"]:
+            assert likeness(case["file"])[case["looks_like"]] > 0.995, case
+
+
+@pytest.mark.parametrize(
+    "query", ["top_k=0", "top_k=1001", "top_k=x", "min_feasibility=nan", "open_world=maybe"]
+)
+def test_a_bad_parameter_is_named(client, photo, query):
+    detail = problem(client.post(f"/v1/recognize?{query}", content=photo), 422)
+    assert query.partition("=")[0] in detail
+
+
+@pytest.mark.parametrize(
+    ("request_parts", "cause"),
+    [
+        ({}, "empty"),
+        ({"files": {"photo": b"x"}}, "`image`"),
+        ({"files": {"image": (None, "http://127.0.0.1/photo.jpg")}}, "as a file"),
+        ({"files": [("image", b"x")] * 2}, "limit is 1"),
+        ({"headers": {"content-type": "multipart/form-data"}, "content": b"x"}, "boundary"),
+        ({"headers": {"content-type": "multipart/form-data; boundary=b"}, "content": b"x"}, "form"),
+    ],
+)
+def test_a_request_without_one_image_says_so(client, request_parts, cause):
+    assert cause in problem(client.post("/v1/recognize", **request_parts), 422)

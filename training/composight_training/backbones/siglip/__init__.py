@@ -1,0 +1,1 @@
+"""SigLIP and SigLIP 2, written to ONNX from their weights."""

@@ -1,0 +1,144 @@
+"""SigLIP's towers as ONNX graphs, written from the weights of the transformers model.
+
+Writing them directly takes seconds where tracing takes minutes, and fixes which operators run.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from onnx import TensorProto
+
+from composight.model.recipe import FeatureRecipe
+from composight_training.backbones.siglip.graph_builder import Graph, Value
+
+Linear = Callable[[Graph, str, NDArray[Any], NDArray[Any]], str]
+"""Adds `x @ weight + bias` to a graph."""
+
+
+def float_linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
+    return graph.op("Add", graph.op("MatMul", x, weight), bias)
+
+
+def half_linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
+    """In float16, as is all that follows until the residual sum."""
+    x = graph.op("Cast", x, to=TensorProto.FLOAT16)
+    return float_linear(graph, x, weight.astype(np.float16), bias.astype(np.float16))
+
+
+def image_tower(vision: Any, recipe: FeatureRecipe, linear: Linear) -> tuple[Graph, str]:
+    """From `pixels`, uint8 [N, S, S, 3], to features [N, 4 D].
+
+    The pooled output says little of colour and pattern, so three means of earlier tokens follow
+    it: over the whole image, over its centre, and over where the pooling head looks.
+    """
+    graph = Graph("pixels", np.uint8, [recipe.size, recipe.size, 3])
+    states = [_patches(graph, vision.embeddings, recipe)]
+    for layer in vision.encoder.layers:
+        states.append(_block(graph, states[-1], layer, linear))
+    tokens = _norm(graph, states[-1], vision.post_layernorm)
+    pooled, attention = _attention_pool(graph, tokens, vision.head)
+    regions: list[Value] = [
+        *fixed_regions(recipe.size // vision.config.patch_size),
+        graph.op("ReduceMean", attention, [1]),
+    ]
+    blocks = [pooled]
+    for depth, region in zip(tapped_depths(len(states) - 1), regions, strict=True):
+        plain = graph.op("LayerNormalization", states[depth], np.ones(vision.config.hidden_size))
+        blocks.append(graph.op("Squeeze", graph.op("MatMul", region, plain), [1]))
+    return graph, graph.op("Concat", *blocks, axis=1)
+
+
+def tapped_depths(layers: int) -> list[int]:
+    """After how many layers each of the three means is taken."""
+    return [layers * quarter // 4 for quarter in (1, 2, 3)]
+
+
+def fixed_regions(side: int) -> list[NDArray[Any]]:
+    """Weights [1, T] of the tokens: all of them, and the central 60% of each side."""
+    margin = round(0.2 * side)
+    masks = np.ones((side, side)), np.pad(np.ones((side - 2 * margin,) * 2), margin)
+    return [mask.reshape(1, -1) / mask.sum() for mask in masks]
+
+
+def text_tower(text: Any, linear: Linear) -> tuple[Graph, str]:
+    """From `tokens`, embeddings [N, 64, D], to vectors [N, E]. The last token stands for all."""
+    positions = text.embeddings.position_embedding.weight.numpy()
+    graph = Graph("tokens", np.float32, list(positions.shape))
+    x = graph.op("Add", "tokens", positions)
+    for layer in text.encoder.layers:
+        x = _block(graph, x, layer, linear)
+    last = _norm(graph, graph.op("Gather", x, np.array(-1), axis=1), text.final_layer_norm)
+    return graph, float_linear(graph, last, *_weights(text.head))
+
+
+def _patches(graph: Graph, embeddings: Any, recipe: FeatureRecipe) -> str:
+    """The strided convolution as one matrix product, with the pixel scaling folded in."""
+    convolution, size = embeddings.patch_embedding, recipe.size
+    width, _, patch, _ = convolution.weight.shape
+    side = size // patch
+    blank = torch.empty(1, side * side, width)
+    positions = embeddings.interpolate_pos_encoding(blank, size, size)[0].numpy()
+    weight = convolution.weight.numpy().transpose(2, 3, 1, 0) / np.array(recipe.std)[:, None] / 255
+    x = graph.op("Reshape", "pixels", [0, side, patch, side, patch * 3])
+    x = graph.op("Reshape", graph.op("Transpose", x, perm=[0, 1, 3, 2, 4]), [0, side * side, -1])
+    x = graph.op(
+        "Sub", graph.op("Cast", x, to=TensorProto.FLOAT), np.tile(recipe.mean, patch * patch) * 255
+    )
+    x = graph.op("MatMul", x, weight.reshape(-1, width))
+    return graph.op("Add", x, positions + convolution.bias.numpy())
+
+
+def _block(graph: Graph, x: str, layer: Any, linear: Linear) -> str:
+    attention = layer.self_attn
+    projections = [attention.q_proj, attention.k_proj, attention.v_proj]
+    packed = linear(graph, _norm(graph, x, layer.layer_norm1), *_weights(*projections))
+    query_key_value = graph.ops("Split", 3, packed, axis=-1, num_outputs=3)
+    mixed = graph.op("MultiHeadAttention", *query_key_value, num_heads=attention.num_heads)
+    x = _residual(graph, x, linear(graph, mixed, *_weights(attention.out_proj)))
+    return _mlp(graph, x, layer.layer_norm2, layer.mlp, linear)
+
+
+def _mlp(graph: Graph, x: str, norm: Any, mlp: Any, linear: Linear) -> str:
+    hidden = graph.op("FastGelu", linear(graph, _norm(graph, x, norm), *_weights(mlp.fc1)))
+    return _residual(graph, x, linear(graph, hidden, *_weights(mlp.fc2)))
+
+
+def _residual(graph: Graph, x: str, branch: str) -> str:
+    """Always in float32: the largest tokens would overflow float16 in the next normalisation."""
+    return graph.op("Add", x, graph.op("Cast", branch, to=TensorProto.FLOAT))
+
+
+def _norm(graph: Graph, x: str, norm: Any) -> str:
+    return graph.op(
+        "LayerNormalization", x, norm.weight.numpy(), norm.bias.numpy(), epsilon=norm.eps
+    )
+
+
+def _attention_pool(graph: Graph, tokens: str, head: Any) -> tuple[str, str]:
+    """The pooled output, and the attention weights [N, H, T].
+
+    The query is a constant, so it folds into the keys, and tokens are pooled before projection.
+    That leaves two thin products where the plain form projects every token twice.
+    """
+    attention = head.attention
+    heads, width = attention.num_heads, attention.embed_dim
+    to_query, to_key, to_value = attention.in_proj_weight.numpy().reshape(3, heads, -1, width)
+    query_bias, _, value_bias = attention.in_proj_bias.numpy().reshape(3, heads, -1)
+    query = (to_query @ head.probe.numpy().ravel() + query_bias) / np.sqrt(width / heads)
+    logits = graph.op("MatMul", tokens, np.einsum("hd,hdw->wh", query, to_key))
+    weights = graph.op("Softmax", graph.op("Transpose", logits, perm=[0, 2, 1]))  # [N, H, T]
+    pooled = graph.op("Unsqueeze", graph.op("MatMul", weights, tokens), [2])  # [N, H, 1, D]
+    values = graph.op("Reshape", graph.op("MatMul", pooled, to_value.transpose(0, 2, 1)), [0, -1])
+    x = float_linear(
+        graph, graph.op("Add", values, value_bias.ravel()), *_weights(attention.out_proj)
+    )
+    return _mlp(graph, x, head.layernorm, head.mlp, float_linear), weights
+
+
+def _weights(*layers: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Weight [in, out] and bias [out] of linear layers that share an input, side by side."""
+    weight = np.concatenate([layer.weight.numpy() for layer in layers]).T
+    return weight, np.concatenate([layer.bias.numpy() for layer in layers])
