@@ -105,9 +105,11 @@ class Backbone:
 
     @cached_property
     def _image_encoder(self) -> ImageEncoder:
-        if self._device == "cpu" or not _only_torch_has_cuda():
+        int8 = self.recipe.precision == "int8"
+        may_use_torch = self._device == "cuda" or (self._device == "auto" and not int8)
+        if not (may_use_torch and _only_torch_has_cuda()):
             return ImageEncoder.load(self.folder, self._device)
-        if self.recipe.precision != "int8":
+        if not int8:
             from composight_training.backbones.torch_session import TorchSession
 
             with suppress(ModelError):  # An inherited backbone's source files may be gone.
