@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -10,6 +11,7 @@ from composight.model.encoder import Encode, ImageEncoder
 from composight.model.sessions import Device
 from composight.progress import Progress
 from composight.recognition.recognizer import Recognizer
+from composight.search.query import Query
 from composight.vectors.flat_index import index_device
 from composight_index.curation.labels import Labels
 from composight_index.curation.retraining.trainer import Retraining
@@ -21,9 +23,12 @@ from composight_index.ingest.images import Images
 from composight_index.ingest.jobs import Jobs
 from composight_index.models.active_model import ActiveModel
 from composight_index.models.switching import Models
-from composight_index.search.searcher import Searcher
+from composight_index.search.filters import NO_FILTER, Facets, Filter
+from composight_index.search.searcher import Searcher, SearchResult, Window
 from composight_index.shortcuts import Shortcuts
 from composight_index.storage.store import EMBEDDED, Engines, Store
+
+_NO_WORDS = Query()
 
 
 class Gallery(Shortcuts):
@@ -32,11 +37,10 @@ class Gallery(Shortcuts):
     def __init__(self, store: Store, active: ActiveModel, encode: Encode) -> None:
         self._store = store
         self._active = active
-        self.images = Images(store, active, encode)
-        self.search = Searcher(store, active, encode)
+        self._encode = encode
+        self._searcher = Searcher(store, active, encode)
         self.labels = Labels(store, lambda: active.refresh().recognizer)
         self.words = Words(store, active)
-        self.models = Models(store, active)
         self.jobs = Jobs(store, lambda: active.view.model)
         self.retraining = Retraining(store, active, self.labels)
 
@@ -80,6 +84,39 @@ class Gallery(Shortcuts):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    # Properties, so that a subclass can still override the methods that had these names.
+    @cached_property
+    def images(self) -> Images:
+        return Images(self._store, self._active, self._encode)
+
+    @cached_property
+    def models(self) -> Models:
+        return Models(self._store, self._active)
+
+    def search(
+        self,
+        query: str | Query = _NO_WORDS,
+        *,
+        top_k: int = 5,
+        offset: int = 0,
+        min_score: float | None = None,
+        like: str | bytes | None = None,
+        filter: Filter = NO_FILTER,
+        explain: bool = False,
+        facets: bool = False,
+    ) -> SearchResult:
+        """`like` is a photo, or the id of a gallery image, which is then never a hit itself."""
+        window = Window(top_k, offset, min_score)
+        return self._searcher.search(query, like, filter, window, explain=explain, facets=facets)
+
+    def facets(self, filter: Filter = NO_FILTER) -> Facets:
+        """How often each word is predicted over the images that the filter keeps."""
+        return self._searcher.facets(filter)
+
+    def version(self) -> str:
+        """A name that changes whenever a search's answer may."""
+        return self._searcher.version()
 
     @property
     def recognizer(self) -> Recognizer:

@@ -17,13 +17,10 @@ from composight_index.ingest.folder_sync import SyncReport
 from composight_index.ingest.images import Images
 from composight_index.models.switching import Models
 from composight_index.records import ImageRecord, Metadata, PutResult, StoredFile, Upload
-from composight_index.search.filters import NO_FILTER, Facets, Filter
-from composight_index.search.searcher import Searcher
 
 
 class Shortcuts:
     images: Images
-    search: Searcher
     words: Words
     models: Models
 
@@ -56,12 +53,6 @@ class Shortcuts:
 
     def thumbnail(self, id: str) -> StoredFile:
         return self.images.thumbnail(id)
-
-    def facets(self, filter: Filter = NO_FILTER) -> Facets:
-        return self.search.facets(filter)
-
-    def version(self) -> str:
-        return self.search.version()
 
     @property
     def customisation(self) -> Customisation:

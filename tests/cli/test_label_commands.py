@@ -4,7 +4,6 @@ from pathlib import Path
 
 from composight.vocabulary.customisation import AddedWord
 from composight_index import Gallery
-from composight_index.curation.retraining.examples import gather
 from composight_training.datasets import read_dataset
 from tests.shapes import COLOURS, draw
 
@@ -32,7 +31,10 @@ def test_a_retrained_model_keeps_its_words_and_is_never_judged_on_what_it_learne
     with Gallery.open(DATA, tiny_model) as gallery:
         gallery.add_word(AddedWord("flat", "attribute"))
         label(gallery, range(6), ["flat"])
-        old, learned = gallery.recognizer, {each.id for each in gather(gallery).training}
+        old, learned = (
+            gallery.recognizer,
+            {each.id for each in gallery.retraining.examples().training},
+        )
 
     result = run("retrain", "--json")
     comparison = json.loads(result.out)
@@ -47,6 +49,6 @@ def test_a_retrained_model_keeps_its_words_and_is_never_judged_on_what_it_learne
         assert set(new.compositions) > set(old.compositions)
         # A fifth of 28 is 6, while 9 photos are new to this model.
         label(gallery, [6], ["flat"])
-        held_out = {each.id for each in gather(gallery).held_out}
+        held_out = {each.id for each in gallery.retraining.examples().held_out}
     assert len(held_out) == 6
     assert held_out.isdisjoint(learned)

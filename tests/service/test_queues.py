@@ -102,7 +102,7 @@ def test_no_other_costly_route_holds_up_searches_or_probes(stocked, monkeypatch)
         ("GET /v1/label-queue", None, "gallery.labels.queue", "labelling", 32),
         ("GET /v1/thumbnails/a", None, "gallery.images.thumbnail", "thumbnails", 50),
         ("GET /v1/files/a", None, "gallery.images.file", "files", 50),
-        ("GET /v1/facets", None, "gallery.search.facets", "lists", 50),
+        ("GET /v1/facets", None, "gallery.facets", "lists", 50),
         ("GET /v1/images", None, "gallery.images.page", "lists", 50),
         ("DELETE /v1/images/b", None, "gallery.images.delete", "writes", 50),
         ("PUT /v1/feasibility/rules", RULE, "gallery.words.set_rule", "words", 50),
@@ -169,7 +169,7 @@ def test_an_export_stops_when_its_client_leaves(stocked, photo, monkeypatch, tmp
 
 def test_deep_and_long_searches_wait_with_the_lists(stocked, monkeypatch):
     client = stocked(max_requests=2)
-    with Gate(monkeypatch, client, "gallery.search.facets") as gate, ask(client, "GET /v1/facets"):
+    with Gate(monkeypatch, client, "gallery.facets") as gate, ask(client, "GET /v1/facets"):
         wait_until(lambda: gate.calls)
         assert "lists queue" in problem(client.get("/v1/search?q=red&top_k=201"), 503)
         assert "lists queue" in problem(client.get("/v1/search", params={"q": "red " * 26}), 503)

@@ -1,9 +1,8 @@
 """A data folder of format 1, with a tiny model of format 1 inside. Never write it again."""
 
+import json
 import os
 import shutil
-import tarfile
-from pathlib import Path
 
 import pytest
 
@@ -14,12 +13,7 @@ from composight.vocabulary.customisation import AddedWord, Customisation, PairRu
 from composight_index import Gallery, restore
 from tests.accidents import invert
 
-
-@pytest.fixture
-def data(tmp_path):
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path
+ARCHIVE = "format-1.tar.xz"
 
 
 def test_the_data_folder_opens_whole(data):
@@ -67,3 +61,16 @@ def test_its_model_is_parted_from_the_users_links_and_given_checksums(data, tmp_
     assert (kept / "backbone/image.onnx").read_bytes() == (
         mine / "backbone/image.onnx"
     ).read_bytes()
+
+
+def test_its_comparison_of_a_retrained_model_is_read(data):
+    scores = {"compositions": 0.5, "objects": 1, "attributes": 0.75}
+    difference = {"id": "a", "thumbnail_url": "/v1/thumbnails/a"}
+    difference |= {"label": "red bar", "current": "bar", "new": "red bar"}
+    stored = {"trained_on": 16, "held_out": 4, "differences": [difference], "notes": []}
+    stored |= {name: {"model": name, **scores} for name in ("current", "new")}
+    (data / "training").mkdir()
+    (data / "training/comparison.json").write_text(json.dumps(stored))
+    with Gallery.open(data) as gallery:
+        assert gallery.retraining.comparison().differences[0].new == "red bar"
+        assert list(gallery.retraining.offered()) == ["new"]

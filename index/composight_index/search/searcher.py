@@ -15,13 +15,12 @@ from composight.vocabulary.composition import Origin
 from composight_index.engines.image_index import ImageIndex
 from composight_index.models.active_model import ActiveModel, View
 from composight_index.records import MAX_PAGE, ImageRecord, check_range
-from composight_index.search.filters import NO_FILTER, Facets, Filter, to_clauses, to_facets
+from composight_index.search.filters import Facets, Filter, to_clauses, to_facets
 from composight_index.storage.store import Store
 from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
 
 MAX_DEPTH = 10_000
 FACET_DEPTH = 100
-NO_WORDS = Query()
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,39 +72,32 @@ class Example:
 
 
 class Searcher:
-    """Calling it searches."""
-
     def __init__(self, store: Store, active: ActiveModel, encode: Encode) -> None:
         self._store = store
         self._active = active
         self._encode = encode
 
-    def __call__(
+    def search(
         self,
-        query: str | Query = NO_WORDS,
+        query: str | Query,
+        like: str | bytes | None,
+        filter: Filter,
+        window: Window,
         *,
-        top_k: int = 5,
-        offset: int = 0,
-        min_score: float | None = None,
-        like: str | bytes | None = None,
-        filter: Filter = NO_FILTER,
-        explain: bool = False,
-        facets: bool = False,
+        explain: bool,
+        facets: bool,
     ) -> SearchResult:
-        """`like` is a photo, or the id of a gallery image, which is then never a hit itself."""
-        window, view = Window(top_k, offset, min_score), self._active.for_search()
+        view = self._active.for_search()
         query = view.recognizer.planner.parse(query)
         example = None if like is None else self._example(view, like)
         return _search(self._store.images, view, query, example, filter, window, explain, facets)
 
-    def facets(self, filter: Filter = NO_FILTER) -> Facets:
-        """How often each word is predicted over the images that the filter keeps."""
+    def facets(self, filter: Filter) -> Facets:
         view = self._active.view
         clauses = to_clauses(view.recognizer.planner, filter)
         return to_facets(view.model, *view.indexer.use(lambda index: index.count(clauses)))
 
     def version(self) -> str:
-        """A name that changes whenever a search's answer may."""
         return f"{self._active.view.model.id}:{self._store.database.state().token:x}"
 
     def _example(self, view: View, like: str | bytes) -> Example:

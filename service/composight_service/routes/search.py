@@ -62,14 +62,14 @@ async def search_by_photo(
 @queued(lambda queues: queues.lists)
 def get_facets(service: Running) -> Facets:
     """How often each word is predicted over the whole gallery."""
-    return Facets.of(service.gallery.search.facets())
+    return Facets.of(service.gallery.facets())
 
 
 @router.post("/v1/facets")
 @queued(lambda queues: queues.lists)
 def filter_facets(service: Running, body: Filter) -> Facets:
     """How often each word is predicted over the images that a filter keeps."""
-    return Facets.of(service.gallery.search.facets(body.for_gallery()))
+    return Facets.of(service.gallery.facets(body.for_gallery()))
 
 
 async def _queue_search(

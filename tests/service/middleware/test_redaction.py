@@ -55,7 +55,7 @@ def test_errors_of_every_kind_but_not_the_requests_own_slashes(start, tmp_path, 
         errors.StorageError("No such file: '/srv/private'."),
         errors.NotFoundError("The folder /srv/private cannot be read."),
     ):
-        monkeypatch.setattr(client.service.gallery, "get", failing(error))
+        monkeypatch.setattr(client.service.gallery.images, "get", failing(error))
         check_only_the_writer_sees(client, "/v1/images/a", "private")
 
 

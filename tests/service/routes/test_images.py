@@ -109,14 +109,14 @@ def test_a_batch_that_an_engine_cuts_short_gives_each_images_true_result(
     start, photo, monkeypatch, kind, status
 ):
     client = start()
-    gallery, add_many = client.service.gallery, client.service.gallery.add_many
+    gallery, add_many = client.service.gallery, client.service.gallery.images.add_many
 
     def add_while_empty(uploads):
         if gallery.count():
             raise kind("No more.")
         return add_many(uploads)
 
-    monkeypatch.setattr(gallery, "add_many", add_while_empty)
+    monkeypatch.setattr(gallery.images, "add_many", add_while_empty)
     files = [("image", (f"{number:02}", photo)) for number in range(20)]
     results = body(client.post("/v1/images", files=files))["results"]
     assert [each["id"] for each in results] == [name for _, (name, _) in files]

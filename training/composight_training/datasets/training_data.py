@@ -78,3 +78,7 @@ class TrainingData:
             ids=CompositionIds.of(candidates, self.vocabulary),
             seen=np.arange(len(candidates)) < len(self.seen),
         )
+
+
+Problem = TrainingData
+"""Its name in the first release, where `export_model` and `train_blend` took one as `problem`."""

@@ -35,7 +35,7 @@ _READOUT_SAMPLE = 8000
 
 def export_model(
     pathways: Pathways,
-    data: TrainingData,
+    problem: TrainingData,
     backbone: Backbone,
     out: Path,
     *,
@@ -44,7 +44,7 @@ def export_model(
     notes: Sequence[str] = (),
     open_world: bool = False,
 ) -> Model:
-    if not len(data.val.truth):
+    if not len(problem.val.truth):
         notes = (*notes, "No val images calibrated this model, so its probabilities are estimates.")
     manifest = Manifest(
         id="",
@@ -52,26 +52,26 @@ def export_model(
         seed=seed,
         fingerprint=backbone.recipe.fingerprint,
         recipe=backbone.recipe,
-        vocabulary=data.vocabulary,
-        seen=data.seen,
-        unseen=data.unseen,
-        max_attributes=_max_attributes(data),
+        vocabulary=problem.vocabulary,
+        seen=problem.seen,
+        unseen=problem.unseen,
+        max_attributes=_max_attributes(problem),
         feasibility_threshold=max(
             -1 if pathways.threshold is None else pathways.threshold, _LOOSEST_MASK
         ),
         open_world=open_world,
         notes=tuple(notes),
     )
-    world = World(data.vocabulary, manifest.max_attributes)
+    world = World(problem.vocabulary, manifest.max_attributes)
     sample = world.sample(_READOUT_SAMPLE, np.random.default_rng(0))
-    arrays = _arrays(pathways, data, backbone, sample)
+    arrays = _arrays(pathways, problem, backbone, sample)
     try:
         with staged_folder(out, check=check_destination) as folder:
             backbone.install(folder / BACKBONE)
-            _export_graphs(pathways, data, sample, folder)
+            _export_graphs(pathways, problem, sample, folder)
             (folder / ARRAYS).write_bytes(save(arrays))
-            if len(data.val.truth):
-                manifest = _tuned(Model(folder, manifest, arrays, "cpu"), data, pathways)
+            if len(problem.val.truth):
+                manifest = _tuned(Model(folder, manifest, arrays, "cpu"), problem, pathways)
             manifest = _sealed(manifest, folder)
             (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
             (folder / CARD).write_text(model_card(manifest), encoding="utf-8")

@@ -30,32 +30,34 @@ _VAL_SCORES = 1 << 24
 
 
 def train_blend(
-    data: TrainingData, backbone: Backbone, config: TrainingConfig, run: Run
+    problem: TrainingData, backbone: Backbone, config: TrainingConfig, run: Run
 ) -> Pathways:
-    vocabulary, blocks = data.vocabulary, backbone.recipe.blocks
-    graph = _train_graph(data, backbone, config, run)
+    vocabulary, blocks = problem.vocabulary, backbone.recipe.blocks
+    graph = _train_graph(problem, backbone, config, run)
     terms = {"graph": Term(graph.visual, graph.composer, blocks[0])}
     if backbone.recipe.text:
         terms["text"] = fit_text_prior(
-            vocabulary, data.dataset.declared, backbone, run.on_progress, keep_exact=False
+            vocabulary, problem.dataset.declared, backbone, run.on_progress, keep_exact=False
         ).term
 
     trials = []
-    for done, heads in enumerate(fit_heads(data, blocks, terms.get("text"), run.device), 1):
+    for done, heads in enumerate(fit_heads(problem, blocks, terms.get("text"), run.device), 1):
         trial = {"heads": heads, **terms}
-        trials.append((*_weigh(trial, data.val), trial))
+        trials.append((*_weigh(trial, problem.val), trial))
         run.progress("Fitting the word heads", done, len(PRIOR_VARIANCES))
     # The middle one comes first, so that it wins a tie, as when val is empty.
     _, weights, terms = min([trials[len(trials) // 2], *trials], key=lambda trial: trial[0])
     shares = (f"{weight:.2f} × {name}" for name, weight in zip(terms, weights, strict=True))
     run.note(f"The score is {' + '.join(shares)}.")
 
-    counts = Cooccurrence.of([each.composition for each in data.dataset.split("train")], vocabulary)
-    feasibility = plausibility(counts, backbone, data.train)
-    feasibility[data.seen_pairs] = 1
+    counts = Cooccurrence.of(
+        [each.composition for each in problem.dataset.split("train")], vocabulary
+    )
+    feasibility = plausibility(counts, backbone, problem.train)
+    feasibility[problem.seen_pairs] = 1
     parts = list(terms.values())
     visual = BlendedVisual(parts, weights).eval()
-    open_shift = np.zeros(visual(torch.from_numpy(data.features[:1])).shape[1], np.float32)
+    open_shift = np.zeros(visual(torch.from_numpy(problem.features[:1])).shape[1], np.float32)
     open_shift[-1] = _OPEN_PRIOR
     return Pathways(
         visual=visual,
@@ -63,7 +65,7 @@ def train_blend(
         feasibility=feasibility,
         graph=graph.graph,
         open_shift=open_shift,
-        threshold=mask_threshold(feasibility, data.val.ids[~data.val.seen]),
+        threshold=mask_threshold(feasibility, problem.val.ids[~problem.val.seen]),
     )
 
 
