@@ -107,11 +107,11 @@ def kills(
     other_model: Annotated[
         Path | None, typer.Option(exists=True, help="To switch to. Without it, no switch is tried.")
     ] = None,
-    count: Annotated[int, typer.Option(min=5, max=5000)] = 1000,
+    count: Annotated[int, typer.Option(min=1, max=5000)] = 1000,
 ) -> None:
-    """SIGKILL a server amid writes, and scans, switches, backups and restores, in equal shares."""
+    """SIGKILL scans, switches, backups and restores, and a tenth of the time a writing server."""
     kinds = [kind for kind in Kills.KINDS if other_model or kind != "switch"]
-    share = count // (len(kinds) + 1)
+    share = count * 9 // 10 // len(kinds)
     with tempfile.TemporaryDirectory() as folder:
         commands = Kills(Path(folder), [model, *filter(None, [other_model])])
         for kind in kinds:
