@@ -1,4 +1,4 @@
-# Targets: cpu (the default), gpu and train. See docs/deployment.md.
+# Targets: cpu (the default), gpu and train. See docs/guides/docker.md.
 
 # Debian, or a relative of it, whose python3 is 3.11 or newer.
 ARG BASE=debian:bookworm-slim

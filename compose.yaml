@@ -1,4 +1,4 @@
-# `docker compose up --build`, then open http://localhost:8000. See docs/deployment.md.
+# `docker compose up --build`, then open http://localhost:8000. See docs/guides/docker.md.
 name: composight
 
 x-composight: &composight
@@ -65,7 +65,7 @@ services:
     command: redis-server --maxmemory 256mb --maxmemory-policy volatile-lru
     restart: unless-stopped
 
-  # `docker compose --profile scale up --build replica-1 replica-2 scale-worker`. See docs/scale.md.
+  # `docker compose --profile scale up --build replica-1 replica-2 scale-worker`. See docs/guides/scale.md.
   replica-1:
     <<: *scaled
     ports:

@@ -2,8 +2,8 @@
 
     python benchmarks/papers.py ../shared/data/catalogue
 
-Prints the Markdown table of docs/research.md. Each finished run is kept in the results folder, so
-a second call goes on where the first stopped; empty the folder after changing the code.
+Prints the Markdown table of docs/explanation/research.md. Each finished run is kept in the results
+folder, so a second call goes on where the first stopped; empty the folder after changing the code.
 """
 
 import argparse

@@ -19,7 +19,8 @@ http {{
 
 
 def documented_lines():
-    return re.search(r"```nginx\n(.*?)```", (ROOT / "docs/proxy.md").read_text(), re.DOTALL)[1]
+    page = (ROOT / "docs/guides/proxy.md").read_text()
+    return re.search(r"```nginx\n(.*?)```", page, re.DOTALL)[1]
 
 
 class Nginx(Process):

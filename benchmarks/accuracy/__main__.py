@@ -1,4 +1,4 @@
-"""Measures every figure of docs/accuracy.md, and prints its tables.
+"""Measures every figure of docs/explanation/accuracy.md, and prints its tables.
 
 python -m benchmarks.accuracy DATASET --work FOLDER [--split val] [--only SECTION ...]
 

@@ -1,4 +1,4 @@
-"""Measures the figures of docs/performance.md, and prints its tables.
+"""Measures the figures of docs/explanation/performance.md, and prints its tables.
 
 python -m benchmarks.speed DATASET PHOTOS --work FOLDER --peer VENV [--only SECTION ...]
 

@@ -52,7 +52,7 @@ def test_its_wheel_works_without_the_server_packages(server, tmp_path):
     ("page", "printed"),
     [
         (
-            "docs/clients.md",
+            "docs/guides/clients.md",
             ["green circle", "2026/notes.jpg", "[('bags/18.jpg', 'added')]", "404"],
         ),
         ("clients/python/README.md", ["one.png"]),

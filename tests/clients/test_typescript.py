@@ -65,7 +65,7 @@ def test_the_lock_file_names_no_registry():
 
 def test_its_tests_and_the_examples_compile_and_run_in_node(installed, examples, server, guarded):
     Path("node_modules").symlink_to(installed)
-    Path("docs.mts").write_text(examples("docs/clients.md", "ts"))
+    Path("docs.mts").write_text(examples("docs/guides/clients.md", "ts"))
     Path("readme.mts").write_text(examples("clients/typescript/README.md", "ts"))
     shutil.copy(Path(__file__).with_name("client.test.ts"), "tests.mts")
     options = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022"]

@@ -30,7 +30,7 @@ def test_the_docs_page_loads_only_from_this_server(client):
 
 
 def test_every_setting_is_documented():
-    documented = (ROOT / "docs" / "operations.md").read_text()
+    documented = (ROOT / "docs/reference/settings.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in documented] == []
 
 

@@ -35,7 +35,8 @@ def test_a_file_as_editors_save_it_reads_the_same(tmp_path, encoding):
 
 
 def test_the_manual_lists_every_setting_with_its_default(tmp_path):
-    listing = (ROOT / "docs" / "training.md").read_text("utf-8").split("```yaml")[1].split("```")[0]
+    page = (ROOT / "docs/reference/training.md").read_text("utf-8")
+    listing = page.split("```yaml")[1].split("```")[0]
     assert read_config(written(tmp_path, listing)).model_dump(exclude_unset=True) == (
         TrainingConfig().model_dump()
     )

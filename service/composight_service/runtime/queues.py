@@ -52,7 +52,7 @@ class WorkQueue:
 
 
 class Queues:
-    """docs/operations.md says which route uses which."""
+    """docs/reference/limits.md says which route uses which."""
 
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
         cores, every = cpu_count(), settings.max_requests
