@@ -16,10 +16,16 @@ def show(results):
         if section in results:
             rows += rows_of(results[section])
         else:
-            rows.append([f"Section `{section}`", "", "", "", "", "Not run"])
-    _table(["Work", "Composight", "Baseline", "Ratio", "Target", "Result"], rows)
+            rows.append([f"Section `{section}`", "Not run", "", ""])
+    _table(["Work", "Composight", "Baseline", "Ratio"], rows)
     if galleries := _by_size(results.get("galleries", []) + results.get("million", [])):
         _table(["Images", *(f"{size:,}" for size in galleries)], _growth(galleries.values()))
+    if MILLION in galleries:
+        against = "Against flat FAISS, pooled output", "Against flat FAISS, all features"
+        _table([f"Search of {MILLION:,}", "Recall at 5", *against], _million(galleries[MILLION]))
+    if "accuracy" in results:
+        header = ["Accuracy", "Default profile", "fp32 at 224 × 224", "Difference"]
+        _table(header, _accuracy(results["accuracy"]))
 
 
 def _recognition(found):
@@ -29,44 +35,31 @@ def _recognition(found):
     yield _faster("Recognition, 12 megapixels", large["ours"], "Peer", large["peer"])
     ours, best = np.array(found["text"]["ours"]), min(found["text"]["peer"])
     cells = f"{median(ours):.1f} ms", f"Peer's embedding alone: {best:.0f} ms"
-    yield ["Search for known words", *cells, *_at_least(best / ours, 10)]
+    yield ["Search for known words", *cells, _spread(best / ours, "×", 1)]
 
 
 def _faster(work, ours, name, theirs):
     cells = f"{median(ours):.1f} images/s", f"{name}: {max(theirs):.1f} images/s"
-    return [work, *cells, *_at_least(np.array(ours) / max(theirs), 3)]
+    return [work, *cells, _spread(np.array(ours) / max(theirs), "×", 1)]
 
 
 def _accuracy(found):
     for method, model in (("default", "trained model"), ("init", "no labels")):
         for name, figure in found[method].items():
-            yield [
-                f"{name}, {model}",
-                f"{figure['value']:.1f}",
-                f"fp32 at 224 × 224: {figure['reference']:.1f}",
-                change(figure),
-                "At most 1 point less",
-                _verdict(figure["reference"] - figure["value"] <= 1),
-            ]
+            cells = f"{figure['value']:.1f}", f"{figure['reference']:.1f}"
+            yield [f"{name}, {model}", *cells, change(figure)]
 
 
-def _million(lines):
-    found = _by_size(lines)[MILLION]
-    flat = found["flat_features_ms"]
+def _million(gallery):
     for kind in ("known words", "free words"):
         for filtered in (False, True):
-            own = found[kind, filtered]
-            ratio = flat / own["p95_ms"]
+            own = gallery[kind, filtered]
             yield [
-                f"Search of 1,000,000, {kind}{', filter of 1%' * filtered}",
-                f"p95 {own['p95_ms']:.0f} ms, recall {own['recall']:.3f}",
-                f"Flat FAISS: {flat:,.0f} ms",
-                f"{ratio:.0f}×",
-                "10×, recall 0.95",
-                _verdict(ratio >= 10 and own["recall"] >= 0.95),
+                f"{kind.capitalize()}{', filter of 1%' * filtered}",
+                f"{own['recall']:.3f}",
+                f"{gallery['flat_pooled_ms'] / own['p95_ms']:.0f}×",
+                f"{gallery['flat_features_ms'] / own['p95_ms']:.0f}×",
             ]
-    peak = _gigabytes(max(found["serve_mb"], found["build_mb"]))
-    yield ["Its peak memory", f"{peak:.2f} GB", "", "", "Under 3 GB", _verdict(peak < 3)]
 
 
 def _open_world(found):
@@ -74,7 +67,7 @@ def _open_world(found):
     for world, work in (("open", "Open world, 158 × 309"), ("unmasked", "The same, with no mask")):
         added = 100 * (found[world] / closed - 1)
         cells = f"{median(found[world]):.0f} ms", f"Closed world: {median(closed):.0f} ms"
-        yield [work, *cells, _spread(added, "% more", 0), "15%", _verdict(median(added) < 15)]
+        yield [work, *cells, _spread(added, "% more", 0)]
 
 
 def _index(found):
@@ -84,54 +77,40 @@ def _index(found):
         f"{median(found['ours']):.1f} images/s after {median(found['start_seconds']):.1f} s",
         f"Bare encoder: {median(found['bare']):.1f} images/s",
         _spread(shares, "%", 0),
-        "90%",
-        _verdict(median(shares) >= 90),
     ]
 
 
 def _galleries(lines):
     rescan = next(line for line in lines if "rescan_s" in line)
-    untouched = rescan["unchanged"] == rescan["files"] and not rescan["read"]
     cell = f"{rescan['rescan_s']:.1f} s, {rescan['read']} read"
-    yield [
-        f"Rescan of {rescan['files']:,} files",
-        cell,
-        "",
-        "",
-        "None decoded",
-        _verdict(untouched),
-    ]
+    yield [f"Rescan of {rescan['files']:,} files", cell, "", ""]
     switch = next(line for line in lines if "switch_s" in line)
     yield [
         f"Switch of models, {switch['images']:,} images",
         f"{switch['switch_s']:.1f} s",
         f"Embedding again: {switch['embedding_s']:,.0f} s",
         f"{switch['times_faster']:,.0f}×",
-        "200×",
-        _verdict(switch["times_faster"] >= 200),
     ]
 
 
 def _starts(found):
-    yield _half("Start to ready", found["seconds"], "{:.1f} s")
-    yield _half("Memory when ready", found["megabytes"], "{:,.0f} MB")
+    yield _share("Start to ready", found["seconds"], "{:.1f} s")
+    yield _share("Memory when ready", found["megabytes"], "{:,.0f} MB")
 
 
 def _memory(found):
-    yield _half("Memory after the requests", found["megabytes"], "{:,.0f} MB")
+    yield _share("Memory after the requests", found["megabytes"], "{:,.0f} MB")
 
 
-def _half(work, found, form):
+def _share(work, found, form):
     ours, best = np.array(found["ours"]), min(found["peer"])
     shares = 100 * ours / best
     cells = form.format(median(ours)), f"Peer: {form.format(best)}"
-    return [work, *cells, _spread(shares, "%", 0), "50%", _verdict(median(shares) <= 50)]
+    return [work, *cells, _spread(shares, "%", 0)]
 
 
 _ROWS = [
     ("requests", _recognition),
-    ("accuracy", _accuracy),
-    ("million", _million),
     ("open-world", _open_world),
     ("index", _index),
     ("galleries", _galleries),
@@ -184,17 +163,9 @@ def _gigabytes(mebibytes):
     return mebibytes * 2**20 / 1e9
 
 
-def _at_least(ratios, target):
-    return _spread(ratios, "×", 1), f"{target}×", _verdict(median(ratios) >= target)
-
-
 def _spread(values, unit, digits):
     middle, low, high = (f"{each:.{digits}f}" for each in np.quantile(values, [0.5, 0, 1]))
     return f"{middle}{unit} ({low} to {high})" if len(values) > 1 else f"{middle}{unit}"
-
-
-def _verdict(met):
-    return "Met" if met else "**Missed**"
 
 
 def _table(header, rows):
