@@ -133,7 +133,7 @@ class KeptModels:
             if id == self._database.state().model:
                 raise ConflictError(f"Model {id} is the active one. Switch to another first.")
             if all(model.id != id for model in self.all()):
-                raise _not_kept(id)
+                raise NotFoundError(f"The gallery keeps no model {id!r}, so none was removed.")
             self._files.unpublish(model_name(id))
             own = models.delete().where(models.c.id == id)
             self._database.write_with_room(lambda write: write.execute(own))
@@ -160,7 +160,7 @@ class KeptModels:
     def _fetched(self, id: str, reread: bool) -> Path:
         folder = self._files.fetch(model_name(id)) if _FIT_ID.fullmatch(id) else None
         if folder is None:
-            raise _not_kept(id)
+            raise NotFoundError(f"The gallery keeps no model {id!r}. Name a model folder instead.")
         if (found := verify_model(folder, reread=reread).id) != id:
             raise ModelError(f"{folder} holds another model, {found}. ")
         return folder
@@ -180,10 +180,6 @@ class KeptModels:
     def _publishing(self) -> Iterator[None]:
         with self._database.exclusive("publish", _PUBLISH_PATIENCE):
             yield
-
-
-def _not_kept(id: str) -> NotFoundError:
-    return NotFoundError(f"The gallery keeps no model {id!r}. Name a model folder instead.")
 
 
 def _checksums(backbone: Path) -> bytes:
