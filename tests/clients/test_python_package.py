@@ -24,9 +24,9 @@ def test_a_change_to_the_api_fails_that_check(tmp_path):
     shutil.copytree(CLIENT, tmp_path / "clients" / "python")
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     api = (ROOT / "openapi.yaml").read_text()
-    (tmp_path / "openapi.yaml").write_text(api.replace("/v1/facets:", "/v1/counts:"))
+    (tmp_path / "openapi.yaml").write_text(api.replace("gallery_size", "image_count"))
     result = python(tmp_path / "clients" / "python" / "generate.py", "--check")
-    assert "_operations.py is out of step" in result.stderr
+    assert "models.py is out of step" in result.stderr
     assert result.returncode == 1
 
 

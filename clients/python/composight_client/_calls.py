@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 from urllib.parse import quote
 
 import httpx
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
 from composight_client import errors
@@ -19,6 +19,8 @@ from composight_client._uploads import ImageSource, encode_form
 from composight_client.models import Problem
 
 T = TypeVar("T")
+
+NOTHING = type(None)
 
 _LONGEST_WAIT = 120.0
 _ERRORS = {
@@ -37,11 +39,14 @@ _ERRORS = {
 
 @dataclass(frozen=True)
 class Call(Generic[T]):
-    """Values of `query` and `body` that are None are left out. `pause` comes before sending."""
+    """`answer` is a model, `bytes`, `str` or `NOTHING`. `pause` comes before sending.
+
+    Values of `query` and `body` that are None are left out.
+    """
 
     method: str
     path: str
-    parse: Callable[[bytes], T]
+    answer: type[T]
     query: Mapping[str, Any] = field(default_factory=dict)
     body: Mapping[str, Any] | None = None
     images: Mapping[str, ImageSource] | None = None
@@ -64,7 +69,7 @@ class Call(Generic[T]):
         if not response.is_success:
             raise _refusal(response)
         try:
-            return self.parse(response.content)
+            return cast(T, _parse(self.answer, response.content))
         except ValidationError as error:
             message = f"{response.url} did not answer as this client's version of the API does."
             raise errors.UnexpectedAnswerError(message) from error
@@ -95,10 +100,6 @@ def segment(text: str) -> str:
     return quote(text, safe="").replace(".", "%2E")
 
 
-def nothing(_: bytes) -> None:
-    return None
-
-
 def retry_delay(response: httpx.Response, retried: int, retries: int) -> float | None:
     """Seconds to wait before the request is sent again, or None if this answer is final."""
     if response.status_code not in (429, 503) or retried >= retries:
@@ -116,6 +117,14 @@ def reaching(request: httpx.Request) -> Iterator[None]:
     except httpx.RequestError as error:
         message = f"No answer from {request.url.netloc.decode()}: {error!r}"
         raise errors.ConnectionFailedError(message) from error
+
+
+def _parse(answer: type, content: bytes) -> object:
+    if issubclass(answer, BaseModel):
+        return answer.model_validate_json(content)
+    if answer is str:
+        return content.decode()
+    return content if answer is bytes else None
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,22 +5,19 @@ import os
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Any, Generic, Self, TypeVar
 
 import httpx
 
-from composight_client import models
-from composight_client._calls import Call, Series, reaching, retry_delay, segment
-from composight_client._methods import iteration
-from composight_client._operations import Operations
+from composight_client._calls import Call, Series, reaching, retry_delay
+from composight_client._operations import AsyncOperations, Operations
 from composight_client._uploads import FolderReport, FolderUpload, Progress
 
 T = TypeVar("T")
 Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
 
 
-class _Base(Operations, Generic[Http]):
+class _Base(Generic[Http]):
     _http_type: type[Http]
 
     def __init__(
@@ -38,16 +35,8 @@ class _Base(Operations, Generic[Http]):
             self._http.headers["Authorization"] = f"Bearer {key}"
         self._retries = retries
 
-    @iteration
-    def watch_job(self, id: str, *, interval: float = 0.5) -> Series[models.Job]:
-        """The job every `interval` seconds. The last one is the finished job."""
-        return Series(
-            Call("GET", f"/v1/jobs/{segment(id)}", models.Job.model_validate_json),
-            lambda call, job: ([job], None if job.finished else replace(call, pause=interval)),
-        )
 
-
-class Client(_Base[httpx.Client]):
+class Client(_Base[httpx.Client], Operations):
     """Blocks. Threads may share one."""
 
     _http_type = httpx.Client
@@ -103,7 +92,7 @@ class Client(_Base[httpx.Client]):
             yield from items
 
 
-class AsyncClient(_Base[httpx.AsyncClient]):
+class AsyncClient(_Base[httpx.AsyncClient], AsyncOperations):
     """`Client` for asyncio: await its methods, and use `async for` with its iterators."""
 
     _http_type = httpx.AsyncClient

@@ -150,7 +150,7 @@ class IndexingStatus(BaseModel):
     """How many files were skipped; known once the folder is done."""
     failures: list[Failure]
     """The first 100 of them."""
-    unsupported: dict[str, int]
+    unsupported: dict[str, int] | None = {}
     """How many pictures were left out for their format, by extension."""
 
 

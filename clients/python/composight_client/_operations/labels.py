@@ -1,0 +1,94 @@
+"""Labels, and training on them."""
+
+from collections.abc import Iterator
+
+from composight_client import models
+from composight_client._calls import NOTHING, Call, pages, segment
+from composight_client._operations.sender import Names, Sender, async_iterable, awaitable
+
+
+class Labels(Sender):
+    def set_label(
+        self,
+        id: str,
+        *,
+        attributes: Names | None = None,
+        object: str,
+        confirmed: bool = True,
+        reviewed: bool = False,
+    ) -> models.Label:
+        """Give an image a label of known words, in place of any that it had."""
+        body = {
+            "attributes": attributes,
+            "object": object,
+            "confirmed": confirmed,
+            "reviewed": reviewed,
+        }
+        return self._send(Call("PUT", f"/v1/labels/{segment(id)}", models.Label, body=body))
+
+    def get_label(self, id: str) -> models.Label:
+        """An image's label."""
+        return self._send(Call("GET", f"/v1/labels/{segment(id)}", models.Label))
+
+    def delete_label(self, id: str) -> None:
+        """Remove an image's label. The image stays."""
+        return self._send(Call("DELETE", f"/v1/labels/{segment(id)}", NOTHING))
+
+    def list_labels(
+        self,
+        *,
+        confirmed: bool | None = None,
+        reviewed: bool | None = None,
+        limit: int = 100,
+        after: str | None = None,
+    ) -> models.LabelPage:
+        """One page of the labels."""
+        query = {"confirmed": confirmed, "reviewed": reviewed, "limit": limit, "after": after}
+        return self._send(Call("GET", "/v1/labels", models.LabelPage, query))
+
+    def iter_labels(
+        self, *, confirmed: bool | None = None, reviewed: bool | None = None, page_size: int = 100
+    ) -> Iterator[models.Label]:
+        """Every label of `list_labels`. Each page is fetched when it is reached."""
+        query = {"confirmed": confirmed, "reviewed": reviewed, "limit": page_size}
+        return self._iterate(pages(Call("GET", "/v1/labels", models.LabelPage, query), "labels"))
+
+    def get_label_queue(self, *, limit: int = 20, offset: int = 0) -> models.LabelQueue:
+        """The images without a confirmed label, least certain first, with the model's guesses."""
+        query = {"limit": limit, "offset": offset}
+        return self._send(Call("GET", "/v1/label-queue", models.LabelQueue, query))
+
+    def get_label_defaults(self, *, object: str) -> models.LabelDefaults:
+        """The attributes that more than half of an object's confirmed images have."""
+        query = {"object": object}
+        return self._send(Call("GET", "/v1/label-defaults", models.LabelDefaults, query))
+
+    def export_labels(self) -> bytes:
+        """The confirmed labels as a zipped data set: labels.csv, vocabulary.yaml and the images."""
+        return self._send(Call("GET", "/v1/label-export", bytes))
+
+    def start_training(self) -> models.Training:
+        """Train in a separate process. The gallery keeps its model until it is told to switch."""
+        return self._send(Call("POST", "/v1/training", models.Training))
+
+    def get_training(self) -> models.Training:
+        """The progress of the training, and how its model compares with the current one."""
+        return self._send(Call("GET", "/v1/training", models.Training))
+
+    def cancel_training(self) -> models.Training:
+        """Stop the training, if one is under way."""
+        return self._send(Call("DELETE", "/v1/training", models.Training))
+
+
+class AsyncLabels:
+    set_label = awaitable(Labels.set_label)
+    get_label = awaitable(Labels.get_label)
+    delete_label = awaitable(Labels.delete_label)
+    list_labels = awaitable(Labels.list_labels)
+    iter_labels = async_iterable(Labels.iter_labels)
+    get_label_queue = awaitable(Labels.get_label_queue)
+    get_label_defaults = awaitable(Labels.get_label_defaults)
+    export_labels = awaitable(Labels.export_labels)
+    start_training = awaitable(Labels.start_training)
+    get_training = awaitable(Labels.get_training)
+    cancel_training = awaitable(Labels.cancel_training)
