@@ -1,19 +1,23 @@
+import shutil
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from composight.errors import InvalidInputError, NotFoundError, QueryError, UnknownWordError
+from composight.model import Model
 from composight.search.query import Query
 from composight_index import Filter, Upload
-from composight_index.engines import milvus_index
+from composight_index.engines import compressed_index, milvus_index
+from composight_index.engines.row_file import RowFile
 from tests.index.galleries import (
     brute_force,
+    count_calls,
     everything,
     fill,
     ids,
     only,
     picture,
-    settle,
     some_query,
     vectors_of,
 )
@@ -104,13 +108,66 @@ def test_like_finds_a_twin_first_and_never_the_image_itself(gallery):
     assert ids(gallery.search(like=picture(7), top_k=1)) == ["7.png"]
 
 
-@only("embedded", "compressed", "gpu-stand-in")
-def test_pages_of_equal_images_do_not_overlap(gallery):
-    fill(gallery, 4)
-    gallery.add_many([Upload(f"copy {i}", picture(0)) for i in range(30)])
-    settle(gallery)
-    pages = [gallery.search(some_query(gallery), top_k=3, offset=i) for i in range(0, 34, 3)]
-    assert [id for page in pages for id in ids(page)] == everything(gallery)
+@only("compressed")
+def test_a_first_page_from_hundreds_of_images_agrees_with_brute_force(gallery, monkeypatch):
+    pictures = fill(gallery, 300)
+    names, vectors = np.array(list(pictures)), vectors_of(gallery, pictures)
+    recognizer, known = gallery.recognizer, some_query(gallery)
+    searches = [
+        *((Query(each.attributes, each.object), None) for each in recognizer.model.declared[:6]),
+        *((Query(other_words=(word,)), None) for word in ("shiny", "old", "cat", "wet", "tall")),
+        (Query(object=known.object, other_words=("shiny",)), None),
+        *((Query(words), like) for words in ((), known.attributes) for like in range(4)),
+    ]
+    estimated = count_calls(monkeypatch, compressed_index, "_dense_scores")
+    reads = count_calls(monkeypatch, RowFile, "read")
+
+    for step, filter in ((1, Filter()), (2, Filter(metadata={"even": True}))):
+        for query, like in searches:
+            example, id = (None, None) if like is None else (vectors[like], f"{like}.png")
+            scores = vectors[::step] @ recognizer.plan(query, like=example).vector
+            best = [name for name in names[::step][np.argsort(-scores)] if name != id][:3]
+            assert ids(gallery.search(query, like=id, top_k=3, filter=filter)) == best
+
+    if gallery.index_kind == "compressed":
+        # Of 24 or more candidates a search, few are scored exactly.
+        assert sum(len(keys) for _, keys in reads) < 2 * len(searches) * 12
+        embedding_end = gallery._active.view.indexer.index._vectors._sketches[-1][0]
+        refined = [len(rows) for own, _, rows in estimated if own[0][0] is embedding_end]
+        assert 0 < max(refined) <= 8 * compressed_index._PROBE + 5
+
+
+def test_pages_of_copies_keep_their_order_when_the_index_is_rebuilt(
+    open_gallery, tmp_path, monkeypatch
+):
+    gallery = open_gallery()
+    query, compute = some_query(gallery), Model.image_vectors
+    random = np.random.default_rng(0)
+
+    def rounded_otherwise(model, features):
+        """As a matrix product is from one size of batch to the next, on some processors."""
+        errors = random.integers(-4, 5, (len(features), 1)) * np.finfo(np.float32).eps
+        return compute(model, features) * (1 + errors).astype(np.float32)
+
+    monkeypatch.setattr(Model, "image_vectors", rounded_otherwise)
+    pictures = {f"{i}.png": picture(i) for i in range(4)}
+    copies = [f"copy {i}" for i in range(30)]
+    gallery.add_many([Upload(id, data) for id, data in pictures.items()])
+    gallery.add_many([Upload(id, picture(0)) for id in copies])
+    expected = brute_force(gallery, pictures)
+    after = expected.index("0.png") + 1
+    expected[after:after] = copies
+
+    hits = []
+    for offset in range(0, len(expected), 3):
+        if offset == 15:
+            gallery.close()
+            shutil.rmtree(tmp_path / "data/indexes", ignore_errors=True)
+            gallery = open_gallery()
+        hits += gallery.search(query, top_k=3, offset=offset).hits
+    assert [hit.image.id for hit in hits] == everything(gallery) == expected
+    whole = gallery.search(query, top_k=100).hits
+    assert len({hit.score for hit in whole}) == len(pictures)
 
 
 @only("embedded")

@@ -15,12 +15,15 @@ from composight.vocabulary.composition import Origin
 from composight_index.engines.image_index import ImageIndex
 from composight_index.models.active_model import ActiveModel, View
 from composight_index.records import MAX_PAGE, ImageRecord, check_range
+from composight_index.search.copies import is_one_file, tie_copies
 from composight_index.search.filters import Facets, Filter, to_clauses, to_facets
 from composight_index.storage.store import Store
 from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
 
 MAX_DEPTH = 10_000
 FACET_DEPTH = 100
+# How far past each end of a page a run of copies is followed. Milvus has room for this many more.
+_WIDEST_MARGIN = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,23 +131,34 @@ def _search(
     lowest = -math.inf if window.min_score is None else window.min_score
 
     def rank(index: ImageIndex) -> tuple[list[Hit], bool, Facets | None]:
+        margin = 1
         while True:
-            depth = max(end + 1, FACET_DEPTH * facets) + (example is not None)
+            depth = max(end + margin, FACET_DEPTH * facets) + (example is not None)
             keys, products = index.search(plan.vector, depth, clauses)
-            scores = plan.probability(products).astype(np.float64)
-            wanted = scores >= lowest
             if example and example.id:  # Its key is read now, since it changes with its metadata.
-                wanted &= keys != table.row(example.id).key
-            keys, scores = keys[wanted], scores[wanted]
-            page = keys[window.offset : end].tolist()
-            records = table.by_keys(page)
-            if len(records) == len(page):
+                others = keys != table.row(example.id).key
+                keys, products = keys[others], products[others]
+            near = slice(max(window.offset - margin, 0), end + margin)
+            records = table.by_keys(nearby := keys[near].tolist())
+            if gone := [key for key in nearby if key not in records]:
+                # Removed or replaced since the index caught up. The database has the last word.
+                index.remove(np.array(gone, dtype=np.int64))
+                index = indexer.catch_up()
+                continue
+            hashes = [records[key].sha256 for key in nearby]
+            # A run of copies that reaches from the page through a margin may go on beyond it.
+            cut_before = near.start > 0 and is_one_file(hashes[: margin + 1])
+            cut_after = len(keys) >= near.stop and is_one_file(hashes[-margin - 1 :])
+            if margin == _WIDEST_MARGIN or not (cut_before or cut_after):
                 break
-            # Removed or replaced since the index caught up. The database has the last word.
-            index.remove(np.array([key for key in page if key not in records], dtype=np.int64))
-            index = indexer.catch_up()
-        own = scores[window.offset : end].tolist()
-        hits = [Hit(records[key], score) for key, score in zip(page, own, strict=True)]
+            margin *= 16
+        keys[near], products[near] = tie_copies(keys[near], products[near], hashes)
+        scores = plan.probability(products).astype(np.float64)
+        keys, scores = keys[scores >= lowest], scores[scores >= lowest]
+        page = zip(
+            keys[window.offset : end].tolist(), scores[window.offset : end].tolist(), strict=True
+        )
+        hits = [Hit(records[key], score) for key, score in page]
         counts = to_facets(indexer.model, *index.count((), keys[:FACET_DEPTH])) if facets else None
         return hits, len(keys) > end and end < MAX_DEPTH, counts
 
