@@ -52,7 +52,7 @@ def engines(request, monkeypatch, tmp_path):
     if setup == "compressed":
         monkeypatch.setattr(local_index, "COMPRESS_FROM", 4)
         # At their real sizes these exceed a test's gallery, whose every row is then scored exactly.
-        monkeypatch.setattr(compressed_index, "_PROBE", 8)
+        monkeypatch.setattr(compressed_index, "_PROBE", 4)
         monkeypatch.setattr(compressed_index, "_FIRST_RESCORED", 4)
         monkeypatch.setattr(compressed_index, "_MOST_RESCORED", 16)
     elif setup == "gpu-stand-in":

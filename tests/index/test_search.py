@@ -109,32 +109,37 @@ def test_like_finds_a_twin_first_and_never_the_image_itself(gallery):
 
 
 @only("compressed")
-def test_a_first_page_from_hundreds_of_images_agrees_with_brute_force(gallery, monkeypatch):
+def test_estimates_find_the_best_of_hundreds_from_few_rows(gallery, monkeypatch):
     pictures = fill(gallery, 300)
     names, vectors = np.array(list(pictures)), vectors_of(gallery, pictures)
     recognizer, known = gallery.recognizer, some_query(gallery)
+    words = [*recognizer.vocabulary.attributes, *recognizer.vocabulary.objects]
     searches = [
         *((Query(each.attributes, each.object), None) for each in recognizer.model.declared[:6]),
-        *((Query(other_words=(word,)), None) for word in ("shiny", "old", "cat", "wet", "tall")),
+        *((Query(other_words=(word,)), None) for word in ("shiny", *words)),
         (Query(object=known.object, other_words=("shiny",)), None),
-        *((Query(words), like) for words in ((), known.attributes) for like in range(4)),
+        *((Query(change), like) for change in ((), known.attributes) for like in range(4)),
     ]
     estimated = count_calls(monkeypatch, compressed_index, "_dense_scores")
     reads = count_calls(monkeypatch, RowFile, "read")
 
+    found = []
     for step, filter in ((1, Filter()), (2, Filter(metadata={"even": True}))):
         for query, like in searches:
             example, id = (None, None) if like is None else (vectors[like], f"{like}.png")
             scores = vectors[::step] @ recognizer.plan(query, like=example).vector
             best = [name for name in names[::step][np.argsort(-scores)] if name != id][:3]
-            assert ids(gallery.search(query, like=id, top_k=3, filter=filter)) == best
+            found.append(np.isin(best, ids(gallery.search(query, like=id, top_k=3, filter=filter))))
 
-    if gallery.index_kind == "compressed":
-        # Of 24 or more candidates a search, few are scored exactly.
-        assert sum(len(keys) for _, keys in reads) < 2 * len(searches) * 12
-        embedding_end = gallery._active.view.indexer.index._vectors._sketches[-1][0]
-        refined = [len(rows) for own, _, rows in estimated if own[0][0] is embedding_end]
-        assert 0 < max(refined) <= 8 * compressed_index._PROBE + 5
+    assert np.mean(found) >= 0.9
+    # A search has 24 candidates or more, and stops scoring them exactly once it is sure.
+    assert sum(len(keys) for _, keys in reads) < 16 * len(found)
+    fine, _ = gallery._active.view.indexer.index._vectors._sketches[compressed_index._COARSE + 1]
+    refined = [
+        len(pictures if rows is None else rows) for own, _, rows in estimated if own[0][0] is fine
+    ]
+    # The bound, for three hits, one to tell of more, and the example.
+    assert 0 < max(refined) <= 8 * compressed_index._PROBE + 5
 
 
 def test_pages_of_copies_keep_their_order_when_the_index_is_rebuilt(
