@@ -142,6 +142,7 @@ def test_estimates_find_the_best_of_hundreds_from_few_rows(gallery, monkeypatch)
     assert 0 < max(refined) <= 8 * compressed_index._PROBE + 5
 
 
+@only("embedded", "compressed", "gpu-stand-in")
 def test_pages_of_copies_keep_their_order_when_the_index_is_rebuilt(
     open_gallery, tmp_path, monkeypatch
 ):
