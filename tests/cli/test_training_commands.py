@@ -23,18 +23,20 @@ def test_evaluate_prints_percentages_and_writes_its_files(run, shapes, tiny_mode
     assert "circle" in Path("predictions.csv").read_text()
 
 
-def test_audit_puts_a_wrong_label_first(run, shapes, tiny_model):
+@pytest.mark.parametrize(("true", "given"), [("red", "green"), ("green", "red")])
+def test_audit_puts_a_wrong_label_first(run, shapes, tiny_model, true, given):
+    name = f"{true}-circle-0.png"
     labels = shutil.copytree(shapes, Path("shapes")) / "labels.csv"
-    wrong = labels.read_text().replace("green-circle-0.png,green", "green-circle-0.png,red")
+    wrong = labels.read_text().replace(f"{name},{true}", f"{name},{given}")
     labels.write_text(wrong)
-    row = next(n for n, line in enumerate(wrong.splitlines(), 1) if "green-circle-0.png" in line)
+    row = next(n for n, line in enumerate(wrong.splitlines(), 1) if name in line)
     worst = json.loads(run("audit", "shapes", "--model", tiny_model, "--json").out)[0]
     assert (worst["row"], worst["label"], worst["suggestion"]) == (
         row,
-        "red circle",
-        "green circle",
+        f"{given} circle",
+        f"{true} circle",
     )
-    assert "green-circle-0.png" in run("audit", "shapes", "--model", tiny_model, "--limit", 1).out
+    assert name in run("audit", "shapes", "--model", tiny_model, "--limit", 1).out
 
 
 @pytest.mark.parametrize(

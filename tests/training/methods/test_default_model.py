@@ -8,6 +8,7 @@ import torch
 
 from composight import Composition, Recognizer, Vocabulary
 from composight.errors import ConfigError, ModelError
+from composight.model import Model
 from composight.model.sessions import open_session
 from composight_training.backbones import Backbone
 from composight_training.config import TrainingConfig
@@ -49,6 +50,36 @@ def test_one_image_a_composition_and_no_val_export_what_was_trained(shapes, back
         assert best.score == pytest.approx(scores.max(), abs=1e-3)
     assert "No val images calibrated" in (model.path / "README.md").read_text()
     assert b"composight_training" not in (model.path / "composer.onnx").read_bytes()
+
+
+def test_only_the_unseen_bias_turns_a_seen_composition_into_an_unseen_one(shapes, tiny_model):
+    """No training image sets a red circle against the held-out red cross, yet it scores higher."""
+    model, dataset = Model.load(tiny_model), read_dataset(shapes)
+    unbiased = Recognizer(model.with_manifest(model.manifest.model_copy(update={"bias": 0.0})))
+    served = Recognizer(model)
+    for sample in dataset.samples:
+        if sample.composition in dataset.seen:
+            assert unbiased.recognize(sample.image).predictions[0].composition == sample.composition
+            answers = served.recognize(sample.image).predictions
+            assert next(x for x in answers if x.origin == "seen").composition == sample.composition
+
+
+def test_either_exporter_alone_gives_the_same_numbers(tmp_path, monkeypatch):
+    torch.manual_seed(0)
+    module = torch.nn.Sequential(torch.nn.Linear(4, 6, bias=False), Rescale(3))
+    features, export, vectors = torch.randn(5, 4).numpy(), torch.onnx.export, []
+    for deprecated in (True, False):
+
+        def only_one(*arguments, deprecated=deprecated, **options):
+            if options.get("dynamo", True) == deprecated:
+                raise TypeError("This exporter is gone.")
+            export(*arguments, **options)
+
+        monkeypatch.setattr(torch.onnx, "export", only_one)
+        export_graph(module, path := tmp_path / f"{deprecated}.onnx", features=features)
+        assert b"composight_training" not in path.read_bytes()
+        vectors.append(open_session(path).run(features=features)[0])
+    np.testing.assert_array_equal(*vectors)
 
 
 def test_a_graph_that_differs_from_its_module_is_refused(tmp_path):
