@@ -24,7 +24,9 @@ from composight.errors import (
 )
 from composight.model.encoder import ImageEncoder, TextEncoder
 from composight.model.sessions import has_cuda_provider, open_session
-from composight_training.backbones import DEFAULT_BACKBONE, Backbone, encode_words
+from composight_training.backbones import DEFAULT_BACKBONE, Backbone, agreement, encode_words
+from composight_training.backbones.exports import PROFILES
+from composight_training.backbones.siglip import int8
 from composight_training.backbones.torch_session import TorchSession
 from composight_training.backbones.weights import find_checkpoint
 from tests.tiny_backbones import tiny_siglip, tiny_timm
@@ -268,6 +270,33 @@ def test_an_export_that_disagrees_with_pytorch_is_not_kept(siglip_folder, tmp_pa
     with pytest.raises(ModelError, match="does not agree with PyTorch"):
         Backbone.prepare(folder)
     assert not list((tmp_path / "cache").rglob("*.onnx"))
+
+
+def test_int8_that_is_a_little_wrong_for_every_image_is_refused(
+    siglip_folder, tmp_path, monkeypatch
+):
+    """Weights that lost their low 3 bits leave every probe above 0.98, as a sound export may."""
+    quantise = int8._quantise
+
+    def coarsely(weight):
+        integers, scales = quantise(weight)
+        return (8 * np.rint(integers / 8)).clip(-127, 127).astype(np.int8), scales
+
+    monkeypatch.setattr(int8, "_quantise", coarsely)
+    exporter = find_checkpoint(str(siglip_folder)).load()
+    with pytest.raises(ModelError, match="does not agree with PyTorch"):
+        exporter.export_images(PROFILES["balanced"], None, tmp_path)
+    monkeypatch.setattr(agreement, "_LEAST_MEAN_COSINE", 0)
+    assert exporter.export_images(PROFILES["balanced"], None, tmp_path).precision == "int8"
+
+
+def test_one_probe_may_dip_but_not_far():
+    def probes(*cosines):
+        return np.array([[each, (1 - each**2) ** 0.5] for each in cosines])
+
+    agreement.check_agreement(probes(0.98, 0.998, 0.998), probes(1, 1, 1), 0.95, "sound")
+    with pytest.raises(ModelError, match="broken does not agree"):
+        agreement.check_agreement(probes(0.9, *[1] * 19), probes(*[1] * 20), 0.95, "broken")
 
 
 def test_an_installed_backbone_stands_alone_and_needs_no_torch(siglip, tmp_path):

@@ -13,8 +13,10 @@ from composight.errors import ModelError
 from composight.model.recipe import FeatureRecipe
 from composight.model.sessions import open_session
 
-# Sound int8 dips to 0.98 on a rare image, and differs by CPU; broken int8 averages near 0.8.
+# For each probe, and for their mean. Sound int8 averages 0.998 or more on the probes, but dips to
+# 0.98 on a rare image, and which image that is differs by CPU. A fault shows in every one.
 _LEAST_COSINE = {"fp32": 0.9999, "fp16": 0.999, "int8": 0.95}
+_LEAST_MEAN_COSINE = 0.99
 
 
 class Normalise(nn.Module):
@@ -49,8 +51,9 @@ def check_image_graphs(graphs: Iterable[Path], reference: nn.Module, recipe: Fea
 
 def check_agreement(actual: Floats, expected: Floats, least_cosine: float, backbone: str) -> None:
     # As a distance, which also catches a wrong length; for equal lengths it is 2 - 2 cos.
-    error = np.square(actual - expected).sum(1)
-    if not (error <= 2 * (1 - least_cosine) * np.square(expected).sum(1)).all():
+    lengths = np.maximum(np.square(expected).sum(1), np.finfo(np.float32).tiny)
+    cosines = 1 - np.square(actual - expected).sum(1, dtype=np.float64) / (2 * lengths)
+    if not (cosines.min() >= least_cosine and cosines.mean() >= _LEAST_MEAN_COSINE):
         raise ModelError(
             f"The export of {backbone} does not agree with PyTorch on this machine. "
             "Try the profile accurate, or another backbone."
