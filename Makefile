@@ -17,27 +17,34 @@ TORCH := $(if $(filter gpu,$(RUNTIME)),'torch<2.11')
 DEV_EXTRAS := $(EXTRAS),scale,dev$(if $(filter cpu,$(RUNTIME)),$(COMMA)milvus-lite)
 NODE_MODULES := clients/typescript/node_modules
 # One worker more than there are cores, as many tests wait for a server.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
-QUICK_ROUTES := $(foreach each,images labels recognition search words,tests/service/test_$(each).py)
-SLOW := scaled or postgres or compressed or gpu or kill or remote or redis or engines or recall or machine
+PYTEST := $(BIN)/pytest --numprocesses 3
+QUICK_ROUTES := $(foreach each,images labels recognition search words,tests/service/routes/test_$(each).py)
+# Lint runs beside the tests. Either may fail without stopping the other.
+TOGETHER := --jobs 2 --keep-going --no-print-directory
 
 # The tests start hundreds of processes, and each would compile its imports anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check lint format openapi clients bench
+.PHONY: run test check all-tests quick-tests lint format openapi clients bench
 
 # The folder goes through the environment, so that the shell never reads its name as a command.
 run: export PHOTOS := $(value PHOTOS)
 run: .venv/.run
 	$(BIN)/composight serve $${PHOTOS:+"$$PHOTOS"} --port $(PORT)
 
-# Without npm the TypeScript client's tests are skipped, or fail in CI.
-test: lint $(if $(shell command -v npm),$(NODE_MODULES))
-	$(PYTEST)
+test: .venv/.dev
+	$(MAKE) $(TOGETHER) lint all-tests
 
 # For work in hand: the core, the embedded gallery and the main routes.
-check: lint
-	$(PYTEST) tests/core tests/stored tests/index $(QUICK_ROUTES) -k 'not ($(SLOW))'
+check: .venv/.dev
+	$(MAKE) $(TOGETHER) lint quick-tests
+
+# Without npm the TypeScript client's tests are skipped, or fail in CI.
+all-tests: .venv/.dev $(if $(shell command -v npm),$(NODE_MODULES))
+	$(PYTEST)
+
+quick-tests: .venv/.dev
+	$(PYTEST) tests/core tests/stored tests/index $(QUICK_ROUTES) -m 'not slow'
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Tiny real models, trained once for all tests. `TEST_MODELS=FOLDER` keeps them between runs."""
 
+import logging
 import os
 import shutil
 from pathlib import Path
@@ -11,9 +12,6 @@ from hypothesis import settings
 from tests.accidents import SmallDisk
 from tests.shapes import write_shapes
 from tests.tiny_backbones import tiny_siglip, tiny_timm
-
-# The workers share the cores, where torch's threads would spend most of their time spinning.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -35,6 +33,23 @@ def built(tmp_path_factory):
         return root / name
 
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _logging_as_it_was():
+    """A command that runs in this process points the log at the stream that its test captured."""
+    root = logging.getLogger()
+    ours = (each for each in root.manager.loggerDict if each.startswith("composight"))
+    levels = {name: logging.getLogger(name).level for name in ours}
+    handlers, level = root.handlers[:], root.level
+    yield
+    for handler in root.handlers[:]:
+        if type(handler) is logging.StreamHandler and handler not in handlers:
+            root.removeHandler(handler)
+    root.setLevel(level)
+    for name in list(root.manager.loggerDict):
+        if name.startswith("composight"):
+            logging.getLogger(name).setLevel(levels.get(name, logging.NOTSET))
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.needs import program
+from tests.browser import chromium
 from tests.servers import Server
 from tests.web.photos import write_photos
 
@@ -12,8 +12,8 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def browser():
     """Not for the session: Playwright holds this thread's event loop, which other tests need."""
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

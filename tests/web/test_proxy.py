@@ -4,9 +4,9 @@ from contextlib import ExitStack
 from zipfile import ZipFile
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.needs import program
+from tests.browser import chromium
 from tests.nginx import Nginx, documented_lines
 from tests.servers import Server
 from tests.shapes import draw
@@ -19,9 +19,8 @@ STRIPPING = "location /photos/ { proxy_pass http://127.0.0.1:8000/; }"
 
 @pytest.fixture(scope="module")
 def browser():
-    options = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=options)
+    with chromium(f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server") as running:
+        yield running
 
 
 @pytest.fixture

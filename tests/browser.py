@@ -1,0 +1,37 @@
+"""Debian's Chromium, without the parts of its window that no test sees."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from tests.needs import program
+
+_DISABLED = (
+    # Each new window would render these in processes of their own, for a second of CPU time.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+    # Playwright disables these itself, but this list takes the place of its own.
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+    "RenderDocument",
+    "Translate",
+)
+_OPTIONS = (
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    f"--disable-features={','.join(_DISABLED)}",
+)
+
+
+@contextmanager
+def chromium(*options):
+    executable = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=[*_OPTIONS, *options])
