@@ -42,8 +42,9 @@ def _export_with_torchscript(module: nn.Module, path: Path, examples: dict[str, 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # As Dynamo writes them. ONNX Runtime fuses the usual forms, which changes the last bit.
-        torch.onnx.register_custom_op_symbolic("aten::rsqrt", _rsqrt, _OPSET)
-        torch.onnx.register_custom_op_symbolic("aten::linear", _linear, _OPSET)
+        register = torch.onnx.register_custom_op_symbolic  # type: ignore[attr-defined]
+        register("aten::rsqrt", _rsqrt, _OPSET)
+        register("aten::linear", _linear, _OPSET)
         # The tracer warns when it takes a size or a value for a constant.
         warnings.simplefilter("error", torch.jit.TracerWarning)  # type: ignore[attr-defined]
         torch.onnx.export(

@@ -1,0 +1,117 @@
+"""The real SigLIP 2, exported as `composight init` exports it, on real photos of fruit."""
+
+import itertools
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from tokenizers import Tokenizer
+
+from composight import Composition, Recognizer
+from composight.errors import ModelError
+from composight_training.backbones import DEFAULT_BACKBONE, Backbone
+from composight_training.backbones.weights import find_checkpoint
+from composight_training.datasets import read_dataset
+from composight_training.pipeline.zero_shot import init_model
+from tests.needs import missing, shared_data
+
+FRUITS, STATES = ("banana", "orange", "strawberry", "tomato"), ("fresh", "spoiled")
+LABELS = [Composition((state,), fruit) for fruit, state in itertools.product(FRUITS, STATES)]
+
+
+@pytest.fixture(scope="module")
+def photos():
+    """Three of each label."""
+    samples = read_dataset(shared_data("fruit")).split("test")
+    return {label: [x.image for x in samples if x.composition == label][:3] for label in LABELS}
+
+
+@pytest.fixture(scope="module")
+def weights():
+    try:
+        return find_checkpoint(DEFAULT_BACKBONE).folder
+    except ModelError as error:
+        missing(str(error))
+
+
+@pytest.fixture(scope="module")
+def model(photos, weights, built):
+    words = shared_data("fruit") / "vocabulary.yaml"
+    return built("fruit-words", lambda out: init_model(out, words, device="cpu"))
+
+
+@pytest.fixture(scope="module")
+def original(weights):
+    from transformers import SiglipModel
+
+    return SiglipModel.from_pretrained(weights).requires_grad_(False)
+
+
+def cosines(ours, theirs):
+    return torch.cosine_similarity(torch.tensor(ours), theirs).numpy()
+
+
+def pixels(paths, size, resample):
+    images = [Image.open(path).convert("RGB").resize((size, size), resample) for path in paths]
+    return torch.tensor(np.stack(images)).permute(0, 3, 1, 2) / 127.5 - 1
+
+
+def test_images_agree_with_transformers(model, original, photos):
+    from composight_training.backbones.siglip.small_input import cut_tower
+
+    backbone = Backbone.from_model(model, "cpu")
+    assert (backbone.recipe.precision, backbone.recipe.size) == ("int8", 160)
+    paths = [photos[LABELS[each]][0] for each in (0, 3, 4, 7)]  # Each fruit, and both states.
+    ours = backbone.features(paths)[:, :768]
+
+    whole = original.vision_model(pixels(paths, 224, Image.Resampling.BILINEAR)).pooler_output
+    assert cosines(ours, whole).mean() > 0.85
+    nearest = (ours @ torch.nn.functional.normalize(whole).numpy().T).argmax(axis=1)
+    assert nearest.tolist() == [0, 1, 2, 3]
+
+    # At the same size, what is left is the error of int8.
+    small = pixels(paths, 160, Image.Resampling.BICUBIC)
+    cut = cut_tower(original.vision_model, 10)(small, interpolate_pos_encoding=True).pooler_output
+    assert cosines(ours, cut).mean() > 0.99
+
+
+def test_texts_agree_with_transformers(model, original, weights):
+    texts = ["a photo of a spoiled banana.", "fresh tamarillo"]
+    tokenizer = Tokenizer.from_file(str(weights / "tokenizer.json"))
+    ids = [(tokenizer.encode(text).ids + [0] * 64)[:64] for text in texts]
+    theirs = original.text_model(torch.tensor(ids)).pooler_output
+    assert cosines(Backbone.from_model(model, "cpu").texts(texts), theirs).min() > 0.995
+
+
+@pytest.fixture(scope="module")
+def answers(model, photos):
+    recognizer = Recognizer.load(model)
+    return {
+        label: [recognizer.recognize(path, top_k=100).predictions for path in paths]
+        for label, paths in photos.items()
+    }
+
+
+def test_words_alone_tell_one_fruit_from_another(answers):
+    """Of 24 photos, guessing would get 3."""
+    right = [each[0].composition.object == x.object for x in LABELS for each in answers[x]]
+    assert len(right) == 24
+    assert sum(right) >= 18
+
+
+def test_words_alone_find_a_spoiled_fruit_more_spoiled_than_a_fresh_one(answers):
+    """Photos are compared, since words alone lean to "spoiled". Guessing would order 18 pairs."""
+
+    def spoilage(predictions, fruit):
+        scores = {each.label: each.score for each in predictions}
+        return scores[f"spoiled {fruit}"] - scores[f"fresh {fruit}"]
+
+    ordered = [
+        spoilage(spoiled, fruit) > spoilage(fresh, fruit)
+        for fruit in FRUITS
+        for spoiled in answers[Composition(("spoiled",), fruit)]
+        for fresh in answers[Composition(("fresh",), fruit)]
+    ]
+    assert len(ordered) == 36
+    assert sum(ordered) >= 30
