@@ -1,6 +1,8 @@
 """The main job on real photos: train, serve, recognise, search, and save a composition."""
 
+import itertools
 import shutil
+from collections import Counter
 
 from composight_training.datasets import read_dataset
 from tests.needs import shared_data
@@ -22,6 +24,14 @@ def test_a_model_trained_on_fruit_finds_a_composition_it_never_saw(run, tmp_path
         found = client.get("/v1/search", params={"q": "spoiled banana"}).json()
         assert found["query"]["origin"] == "unseen"
         assert [samples[hit["id"]].composition.object for hit in found["results"]] == ["banana"] * 5
+
+        # Most of the bananas are spoiled, so the first few say little of the attribute. Each word
+        # must put its own bananas first in most pairs, as it does with val's mangoes.
+        for asked, other in itertools.permutations(["spoiled banana", "fresh banana"]):
+            hits = client.get("/v1/search", params={"q": asked, "top_k": len(samples)}).json()
+            labels = [samples[hit["id"]].composition.label for hit in hits["results"]]
+            pairs = Counter(itertools.combinations(labels, 2))
+            assert pairs[asked, other] > pairs[other, asked], asked
 
         def recognize(**parameters):
             image = samples[found["results"][0]["id"]].image.read_bytes()
