@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,16 @@ def built(tmp_path_factory):
         return root / name
 
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_operator_registry():
+    """torch builds its table of ONNX operators anew for each export, which takes a second."""
+    from torch.onnx._internal.exporter._registration import ONNXRegistry
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ONNXRegistry, "from_torchlib", cache(ONNXRegistry.from_torchlib))
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
+from tests.browser import chromium
 from tests.needs import ROOT, missing, program
 from tests.shapes import draw
 
@@ -82,8 +82,8 @@ def test_it_uploads_a_picked_file_in_a_browser(installed, server):
         route.fulfill(path=installed / route.request.url.partition("/modules/")[2])
 
     photo = {"name": "photo.png", "mimeType": "image/png", "buffer": draw("green", "circle")}
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.route("**/modules/**", module)
         page.route("**/shop", lambda route: route.fulfill(body=PAGE, content_type="text/html"))
         page.goto(f"{server.url}/shop")

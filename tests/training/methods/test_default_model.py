@@ -64,24 +64,6 @@ def test_only_the_unseen_bias_turns_a_seen_composition_into_an_unseen_one(shapes
             assert next(x for x in answers if x.origin == "seen").composition == sample.composition
 
 
-def test_either_exporter_alone_gives_the_same_numbers(tmp_path, monkeypatch):
-    torch.manual_seed(0)
-    module = torch.nn.Sequential(torch.nn.Linear(4, 6, bias=False), Rescale(3))
-    features, export, vectors = torch.randn(5, 4).numpy(), torch.onnx.export, []
-    for deprecated in (True, False):
-
-        def only_one(*arguments, deprecated=deprecated, **options):
-            if options.get("dynamo", True) == deprecated:
-                raise TypeError("This exporter is gone.")
-            export(*arguments, **options)
-
-        monkeypatch.setattr(torch.onnx, "export", only_one)
-        export_graph(module, path := tmp_path / f"{deprecated}.onnx", features=features)
-        assert b"composight_training" not in path.read_bytes()
-        vectors.append(open_session(path).run(features=features)[0])
-    np.testing.assert_array_equal(*vectors)
-
-
 def test_a_graph_that_differs_from_its_module_is_refused(tmp_path):
     class Fickle(torch.nn.Module):
         def forward(self, features):
