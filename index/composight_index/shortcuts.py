@@ -6,6 +6,7 @@ Programs written for the first release call these. New methods go on the parts o
 import threading
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from composight.model import Model
 from composight.progress import Progress
@@ -20,9 +21,15 @@ from composight_index.records import ImageRecord, Metadata, PutResult, StoredFil
 
 
 class Shortcuts:
-    images: Images
     words: Words
-    models: Models
+
+    if TYPE_CHECKING:
+
+        @property
+        def images(self) -> Images: ...
+
+        @property
+        def models(self) -> Models: ...
 
     def count(self) -> int:
         return self.images.count()
