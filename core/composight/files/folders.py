@@ -75,6 +75,11 @@ def remove_abandoned(parent: Path) -> None:
                 _remove(path, path.with_name(named[1]))
 
 
+def sync_file(path: Path) -> None:
+    with path.open("rb" if os.name == "posix" else "r+b") as file:
+        os.fsync(file.fileno())
+
+
 def sync_folder(folder: Path) -> None:
     """A new name survives a power cut only once its folder is flushed."""
     if os.name == "posix":
@@ -98,5 +103,4 @@ def _flush(folder: Path) -> None:
         if path.is_dir():
             sync_folder(path)
         elif path.is_file():
-            with path.open("rb" if os.name == "posix" else "r+b") as file:
-                os.fsync(file.fileno())
+            sync_file(path)

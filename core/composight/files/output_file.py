@@ -1,6 +1,5 @@
 """Writes a result file whole, and never over a file that Composight did not write."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from composight.errors import InvalidInputError, StorageError
-from composight.files.folders import scratch_folder
+from composight.files.folders import scratch_folder, sync_file
 
 _OPENING_BYTES = 1 << 16
 
@@ -48,6 +47,5 @@ def _place_to_write(path: Path) -> Iterator[Path]:
     final = path.resolve()
     with scratch_folder(final) as scratch:
         yield scratch / "file"
-        with (scratch / "file").open("r+b") as file:
-            os.fsync(file.fileno())
+        sync_file(scratch / "file")
         (scratch / "file").replace(final)
