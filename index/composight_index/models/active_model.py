@@ -200,12 +200,13 @@ class ActiveModel:
             if indexer is None and customised == self.view.customised:
                 return
             customisation = load_customisation(database)
-            with text_vectors_kept(database, (indexer or self.view.indexer).model, customisation):
+            shown = indexer or self.view.indexer
+            with text_vectors_kept(database, shown.model, customisation):
                 if indexer is None:
                     recognizer = self.view.recognizer.customised(customisation)
                 else:
                     recognizer = Recognizer(indexer.model, customisation, self._device)
-            self.view = View(recognizer, customised, indexer or self.view.indexer)
+            self.view = View(recognizer, customised, shown)
 
     def _adopt(self, successor: Indexer) -> None:
         successor.catch_up(FOREVER)
