@@ -4,6 +4,8 @@ import builtins
 from dataclasses import dataclass
 from typing import Literal
 
+from composight.images.boxes import Box
+
 Origin = Literal["seen", "unseen", "new"]
 """`seen` has training images, `unseen` is declared but has none, and `new` is neither."""
 
@@ -28,3 +30,11 @@ class Composition:
 
     def __hash__(self) -> int:
         return hash((frozenset(self.attributes), self.object))
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """One labelled object of a photo. Without a `box`, it may be anywhere in it."""
+
+    composition: Composition
+    box: Box | None = None
