@@ -17,7 +17,8 @@ from composight_cli.options import (
 from composight_cli.terminal import printable, progress, show_rows, tell
 
 DatasetArgument = Annotated[
-    Path, typer.Argument(help="A folder with labels.csv, that file, or the field's layout.")
+    Path,
+    typer.Argument(help="labels.csv, COCO JSON, a folder with either, or the field's layout."),
 ]
 OutOption = Annotated[Path, typer.Option(help="The model folder to write.")]
 BackboneOption = Annotated[

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,9 +12,8 @@ from composight import images
 from composight.errors import DatasetError, ImageError
 from composight.parallel import cpu_count
 from composight.progress import Progress
-from composight_training.datasets.dataset import Dataset, Sample
+from composight_training.datasets.dataset import PRECEDENCE, Dataset, Sample, by_image
 
-_PRECEDENCE = {"test": 0, "val": 1, "train": 2}
 _ROWS_SHOWN = 5
 
 
@@ -42,19 +41,18 @@ def check_dataset(
     for sample, digest in digests.items():
         copies[digest].append(sample)
 
-    usable = set()
+    usable: set[Sample] = set()
+    scenes = dataset.has_scenes
     for same in copies.values():
         # The held-out copy stays, so that the test set is the one that `evaluate` scores.
-        kept = min(same, key=lambda sample: _PRECEDENCE[sample.split])
-        for sample in same:
-            if sample.split == kept.split:
-                usable.add(sample)
-            else:
-                message = (
-                    f"{_shown(sample, dataset)} is left out of {sample.split}. It is the same "
-                    f"image as {_shown(kept, dataset)} (row {kept.row}), which is in {kept.split}."
-                )
-                findings.append(Finding((sample.row,), message))
+        kept = min(same, key=lambda sample: PRECEDENCE.index(sample.split))
+        usable.update(sample for sample in same if sample.split == kept.split)
+        for sample, rows in _reported((each for each in same if each.split != kept.split), scenes):
+            message = (
+                f"{_shown(sample, dataset)} is left out of {sample.split}. It is the same "
+                f"image as {_shown(kept, dataset)} (row {kept.row}), which is in {kept.split}."
+            )
+            findings.append(Finding(rows, message))
     findings.sort(key=lambda finding: finding.rows)
 
     checked = dataset.with_samples(tuple(each for each in dataset.samples if each in usable))
@@ -77,19 +75,29 @@ def usable_samples(
 def _read_images(
     dataset: Dataset, samples: Sequence[Sample], on_progress: Progress | None
 ) -> tuple[dict[Sample, bytes], list[Finding]]:
-    digests, findings = {}, []
+    paths = list(by_image(samples))
+    digests, faults = {}, {}
     with ThreadPoolExecutor(cpu_count()) as pool, ExitStack() as stack:
         stack.callback(pool.shutdown, cancel_futures=True)  # So that Ctrl-C need not wait for all.
-        results = pool.map(_digest, (sample.image for sample in samples))
-        for done, (sample, result) in enumerate(zip(samples, results, strict=True), 1):
+        for done, (path, result) in enumerate(zip(paths, pool.map(_digest, paths), strict=True), 1):
             if isinstance(result, bytes):
-                digests[sample] = result
+                digests[path] = result
             else:
-                message = f"{_shown(sample, dataset)} is left out. {result}"
-                findings.append(Finding((sample.row,), message))
+                faults[path] = result
             if on_progress:
-                on_progress("Checking images", done, len(samples))
-    return digests, findings
+                on_progress("Checking images", done, len(paths))
+    unreadable = (sample for sample in samples if sample.image in faults)
+    findings = [
+        Finding(rows, f"{_shown(sample, dataset)} is left out. {faults[sample.image]}")
+        for sample, rows in _reported(unreadable, dataset.has_scenes)
+    ]
+    return {each: digests[each.image] for each in samples if each.image in digests}, findings
+
+
+def _reported(samples: Iterable[Sample], scenes: bool) -> list[tuple[Sample, tuple[int, ...]]]:
+    """A sample and the rows for each finding: a scene's rows share one."""
+    groups = by_image(samples).values() if scenes else ([sample] for sample in samples)
+    return [(group[0], tuple(each.row for each in group)) for group in groups]
 
 
 def _digest(path: Path) -> bytes | str:

@@ -8,8 +8,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
-from composight.errors import DatasetError
+from composight.errors import DatasetError, InvalidInputError
 from composight.files.spreadsheet import plain_cell
+from composight.images.boxes import parse_box
 from composight.vocabulary import normalise
 from composight.vocabulary.composition import Composition
 from composight_training.datasets.dataset import SPLIT_NAMES, Sample
@@ -18,9 +19,11 @@ _HEADINGS = {
     "image": ("image", "images", "image path", "path", "file", "filename", "file name"),
     "attributes": ("attributes", "attribute", "attrs", "attr"),
     "object": ("object", "objects", "obj"),
+    "box": ("box",),
     "split": ("split", "set"),
 }
 _BLANKS = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "none", "null"}
+_NUMBERS = re.compile(r"\d[.,]\d|\d\D+\d+\D+\d")
 _HEADER_WITHIN = 50
 _FAULTS_SHOWN = 10
 
@@ -46,6 +49,11 @@ def read_labels(path: Path) -> tuple[list[Sample], bool]:
     has_splits = "split" in columns and any(_cell(cells, columns["split"]) for _, cells in rows)
     if not has_splits:
         columns.pop("split", None)
+    # A shop's own column of that name may say which carton a product is in.
+    if "box" in columns and not any(
+        _NUMBERS.search(_cell(cells, columns["box"])) for _, cells in rows
+    ):
+        del columns["box"]
 
     samples, faults = [], []
     for row, cells in rows:
@@ -57,7 +65,7 @@ def read_labels(path: Path) -> tuple[list[Sample], bool]:
                 )
             fields = {name: _cell(cells, place) for name, place in columns.items()}
             samples.append(_sample(path.parent, row, fields))
-        except ValueError as error:
+        except (ValueError, InvalidInputError) as error:
             faults.append(f"  row {row}: {error}")
     if faults:
         more = len(faults) - _FAULTS_SHOWN
@@ -96,7 +104,8 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
     if missing := [name for name in ("image", "attributes", "object") if name not in best[0]]:
         raise DatasetError(
             f"{path} has no column named {' or '.join(map(repr, missing))}. It needs the header "
-            f"`image,attributes,object` (`split` is optional) in its first {_HEADER_WITHIN} rows."
+            "`image,attributes,object` (`box` and `split` are optional) in its first "
+            f"{_HEADER_WITHIN} rows."
         )
     return best[1:]
 
@@ -123,7 +132,7 @@ def _sample(root: Path, row: int, fields: dict[str, str]) -> Sample:
             raise ValueError(f"the {name} cell runs over several lines; is a quote left open?")
         if control := re.search(r"[\x00-\x08\x0e-\x1f]", cell):
             raise ValueError(f"the {name} cell holds the control character {control[0]!r}")
-        if not cell and name != "attributes":
+        if not cell and name not in ("attributes", "box"):
             raise ValueError(f"the {name} cell is empty")
     if ";" in fields["object"]:
         raise ValueError(f"{fields['object']!r} names several objects; a row takes one")
@@ -135,7 +144,8 @@ def _sample(root: Path, row: int, fields: dict[str, str]) -> Sample:
     # pandas writes a column of lists as ['red', 'striped'].
     listed = re.sub(r"^\[(.*)\]$", r"\1", fields["attributes"])
     attributes = tuple(filter(None, map(_name, re.split(r"[;,|\n]", listed))))
-    return Sample(_locate(root, fields["image"]), Composition(attributes, object), split, row)
+    box = parse_box(fields["box"]) if fields.get("box", "").strip("[]() ") else None
+    return Sample(_locate(root, fields["image"]), Composition(attributes, object), split, row, box)
 
 
 def _name(text: str) -> str:

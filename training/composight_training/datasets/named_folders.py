@@ -28,7 +28,8 @@ def read_folders(root: Path, vocabulary: Path) -> tuple[list[Sample], bool]:
     if not any(sample.composition.attributes for sample in samples):
         raise DatasetError(
             f"{root} is not a data set: it has no labels.csv, no compositional-split-natural "
-            f"folder, and no folders of images named `attribute_object` or `attribute object`."
+            "folder, no COCO JSON file, and no folders of images named `attribute_object` or "
+            "`attribute object`."
         )
     return samples, bool(by_split)
 

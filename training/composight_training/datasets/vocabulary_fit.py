@@ -1,6 +1,6 @@
 """A data set's vocabulary: its file, extended and relaxed until every label fits."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from composight.vocabulary import AttributeGroup, Vocabulary
@@ -10,10 +10,26 @@ from composight.vocabulary.vocabulary_file import UNGROUPED, VocabularyFile, inf
 _NAMES_SHOWN = 8
 
 
-def fit_vocabulary(path: Path, labels: Collection[Composition]) -> tuple[Vocabulary, list[str]]:
-    """The vocabulary, and a note for each thing that did not come from the file at `path`."""
+def fit_vocabulary(
+    path: Path,
+    labels: Collection[Composition],
+    *,
+    scenes: bool = False,
+    given_groups: Mapping[str, AttributeGroup] | None = None,
+) -> tuple[Vocabulary, list[str]]:
+    """The vocabulary, and a note for each thing that did not come from the file at `path`.
+
+    In `scenes`, a label may leave a `pick: one` group unknown. `given_groups` came with the
+    labels, and serve where the file has none.
+    """
     file = VocabularyFile.read(path) if path.exists() else VocabularyFile()
     groups, object_groups = file.attribute_groups(), dict(file.objects)
+    if given_groups and not groups:
+        groups = {
+            home: group.model_copy(update={"values": values})
+            for home, group in given_groups.items()
+            if (values := tuple(word for word in group.values if word not in file.aliases))
+        }
     attributes = {name for group in groups.values() for name in group.values}
     objects = {name for names in object_groups.values() for name in names}
 
@@ -33,7 +49,7 @@ def fit_vocabulary(path: Path, labels: Collection[Composition]) -> tuple[Vocabul
     notes = [
         f"{path.name} lacks {kind} that the labels use, so they were added: {_some(new)}."
         for kind, known, new in (
-            ("attributes", attributes, new_attributes),
+            ("attributes", file.attribute_groups(), new_attributes),
             ("objects", objects, new_objects),
         )
         if known and new
@@ -43,12 +59,12 @@ def fit_vocabulary(path: Path, labels: Collection[Composition]) -> tuple[Vocabul
 
     if groups:
         for word in new_attributes:
-            home = _home(word, groups, used)
+            home = _given(word, groups, given_groups) if given_groups else _home(word, groups, used)
             group = groups.get(home, AttributeGroup(values=()))
             groups[home] = group.model_copy(update={"values": (*group.values, word)})
         homes = {word: home for home, names in object_groups.items() for word in names}
         for home, group in groups.items():
-            groups[home], changes = _relax(group, used, homes)
+            groups[home], changes = _relax(group, used, homes, scenes)
             notes += [f"The attribute group {home!r} {change}." for change in changes]
     elif groups := infer_vocabulary(used).attribute_groups:
         found = "; ".join(
@@ -69,8 +85,15 @@ def _home(word: str, groups: dict[str, AttributeGroup], used: set[Composition]) 
     return gaps[0] if len(gaps) == 1 else UNGROUPED
 
 
+def _given(
+    word: str, groups: dict[str, AttributeGroup], given: Mapping[str, AttributeGroup]
+) -> str:
+    homes = (name for name in groups if name in given and word in given[name].values)
+    return next(homes, UNGROUPED)
+
+
 def _relax(
-    group: AttributeGroup, used: set[Composition], homes: dict[str, str]
+    group: AttributeGroup, used: set[Composition], homes: dict[str, str], scenes: bool
 ) -> tuple[AttributeGroup, list[str]]:
     """A rule that a label breaks would make that label impossible to predict."""
     values, pick, applies_to = set(group.values), group.pick, group.applies_to
@@ -83,7 +106,8 @@ def _relax(
             changes.append(f"also applies to {_some(sorted(outside))}, as the labels use it there")
     several = [each for each in used if counts[each] > 1]
     none = [e for e in used if not counts[e] and (not applies_to or homes[e.object] in applies_to)]
-    if breaking := (several if pick != "any" else []) or (none if pick == "one" else []):
+    required = pick == "one" and not scenes
+    if breaking := (several if pick != "any" else []) or (none if required else []):
         pick = "any" if several else "at-most-one"
         example = min(" ".join((*sorted(each.attributes), each.object)) for each in breaking)
         changes.append(f"became `pick: {pick}`, because of labels such as {example!r}")
