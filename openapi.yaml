@@ -1035,7 +1035,7 @@ paths:
       tags:
       - labels
       summary: Set Label
-      description: Give an image a label of known words, in place of any that it had.
+      description: 'Label an image in known words: its first object, or with `instances` all of them.'
       operationId: set_label
       parameters:
       - name: id
@@ -1234,7 +1234,7 @@ paths:
       tags:
       - labels
       summary: Get Label Defaults
-      description: The attributes that more than half of an object's confirmed images have.
+      description: The attributes that more than half of an object's confirmed instances have.
       operationId: get_label_defaults
       parameters:
       - name: object
@@ -2210,6 +2210,35 @@ components:
       - failures
       - unsupported
       title: IndexingStatus
+    Instance:
+      properties:
+        label:
+          type: string
+          title: Label
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          type: string
+          title: Object
+        box:
+          anyOf:
+          - items:
+              type: number
+            type: array
+          - type: 'null'
+          title: Box
+          description: Left, top, right and bottom, as fractions of the upright photo.
+      type: object
+      required:
+      - label
+      - attributes
+      - object
+      - box
+      title: Instance
+      description: One labelled object of a photo.
     Job:
       properties:
         id:
@@ -2316,6 +2345,11 @@ components:
         object:
           type: string
           title: Object
+        instances:
+          items:
+            $ref: '#/components/schemas/Instance'
+          type: array
+          title: Instances
         confirmed:
           type: boolean
           title: Confirmed
@@ -2333,10 +2367,12 @@ components:
       - label
       - attributes
       - object
+      - instances
       - confirmed
       - reviewed
       - updated
       title: Label
+      description: '`label`, `attributes` and `object` are those of the first of its `instances`.'
     LabelCounts:
       properties:
         images:
@@ -2536,7 +2572,7 @@ components:
       - kept
       - offered
       title: Models
-    NewLabel:
+    NewInstance:
       properties:
         attributes:
           items:
@@ -2551,6 +2587,47 @@ components:
           maxLength: 200
           minLength: 1
           title: Object
+        box:
+          anyOf:
+          - items:
+              type: number
+            type: array
+          - type: 'null'
+          title: Box
+          description: Left, top, right and bottom, as fractions of the upright photo.
+      additionalProperties: false
+      type: object
+      required:
+      - object
+      title: NewInstance
+    NewLabel:
+      properties:
+        attributes:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Attributes
+        object:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: Object
+          description: Sets the first object. The label keeps its boxes and its other objects.
+        instances:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/NewInstance'
+            type: array
+            maxItems: 100
+            minItems: 1
+          - type: 'null'
+          title: Instances
+          description: Every object of the photo, in place of all that the label held.
         confirmed:
           type: boolean
           title: Confirmed
@@ -2563,9 +2640,8 @@ components:
           default: false
       additionalProperties: false
       type: object
-      required:
-      - object
       title: NewLabel
+      description: Either `object` with its `attributes`, or `instances`.
     NewRule:
       properties:
         attribute:

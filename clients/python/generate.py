@@ -20,7 +20,10 @@ MODEL_OPTIONS = """
 """
 UNWANTED = re.compile("title|pattern|(min|max|exclusiveM).*")
 # Fields that a released server does not send, and what the client then takes them to be.
-LATER_FIELDS: dict[tuple[str, str], object] = {("IndexingStatus", "unsupported"): {}}
+LATER_FIELDS: dict[tuple[str, str], object] = {
+    ("IndexingStatus", "unsupported"): {},
+    ("Label", "instances"): [],
+}
 
 Schema = dict[str, Any]
 

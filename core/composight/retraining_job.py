@@ -7,19 +7,23 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from composight.arrays import Floats
 from composight.model.sessions import Device
 from composight.vocabulary import Vocabulary
-from composight.vocabulary.composition import Composition
+from composight.vocabulary.composition import Composition, Instance
 from composight.vocabulary.vocabulary_file import dump_vocabulary
 
 _JOB = "job.json"
 
 
 class RetrainingJob(BaseModel):
-    """`model` is the folder of the present model. The job's other files lie in `folder`."""
+    """`model` is the folder of the present model. The job's other files lie in `folder`.
+
+    For each photo, `instances` has all its objects, and `labels` the first of them.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -27,16 +31,21 @@ class RetrainingJob(BaseModel):
     model: Path
     device: Device
     labels: tuple[Composition, ...]
+    instances: tuple[tuple[Instance, ...], ...]
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         return cls.model_validate_json((folder / _JOB).read_bytes())
 
-    def write(self, vocabulary: Vocabulary, features: Floats) -> None:
-        """`features` has a row for each label."""
+    def write(
+        self, vocabulary: Vocabulary, features: Floats, regions: NDArray[np.uint8] | None = None
+    ) -> None:
+        """`features` has a row for each photo, and `regions` its region features, as stored."""
         (self.folder / _JOB).write_text(self.model_dump_json(), encoding="utf-8")
         self.vocabulary_file.write_text(dump_vocabulary(vocabulary), encoding="utf-8")
         np.save(self.features_file, features)
+        if regions is not None:
+            np.save(self.regions_file, regions)
 
     @property
     def vocabulary_file(self) -> Path:
@@ -45,6 +54,11 @@ class RetrainingJob(BaseModel):
     @property
     def features_file(self) -> Path:
         return self.folder / "features.npy"
+
+    @property
+    def regions_file(self) -> Path:
+        """Exists if the present model has regions."""
+        return self.folder / "regions.npy"
 
     @property
     def new_model(self) -> Path:

@@ -120,6 +120,9 @@ def test_bodies_and_lists_of_parameters_are_sent(client):
     assert [hit.id for hit in client.search("red", with_object=["cross", "bar"]).results] == ["b"]
     assert client.set_label("a", attributes=("red",), object="circle", confirmed=False).id == "a"
     assert [label.id for label in client.iter_labels(confirmed=False)] == ["a"]
+    scene = [models.NewInstance(object="bar", box=[0, 0, 0.5, 1]), {"object": "cross"}]
+    stored = client.set_label("b", instances=scene).instances
+    assert [(each.label, each.box) for each in stored] == [("bar", [0, 0, 0.5, 1]), ("cross", None)]
     assert client.save_composition(object="bar").saved
     assert client.remove_composition(object="bar") is None
     assert "composight_gallery_images 3" in client.get_metrics()

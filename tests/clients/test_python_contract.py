@@ -11,7 +11,7 @@ from typing import Any, get_args
 import httpx
 import pytest
 import yaml
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
 from composight_client import AsyncClient, Client, models
 from tests.needs import ROOT
@@ -163,7 +163,7 @@ def check_signature(method, fields):
         if each.name not in ("image", "images"):
             value, adapter = fields[each.name].value, TypeAdapter(each.annotation)
             typed = adapter.validate_json(json.dumps(value), strict=True)
-            assert (typed.model_dump() if isinstance(typed, BaseModel) else typed) == value
+            assert adapter.dump_python(typed) == value
 
 
 def check_requests(client_type, name, operation, fields, response, expected):

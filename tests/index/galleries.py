@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from composight.search.query import Query
+from composight.vocabulary.composition import Composition, Instance
 from composight_index import Upload
 
 
@@ -43,6 +44,11 @@ def settle(gallery):
 def some_query(gallery):
     composition = gallery.recognizer.model.manifest.seen[0]
     return Query(composition.attributes, composition.object)
+
+
+def instance(words, box=None):
+    *attributes, object = words.split()
+    return Instance(Composition(tuple(attributes), object), box)
 
 
 def ids(result):

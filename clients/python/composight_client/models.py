@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 
 class Accuracy(BaseModel):
@@ -154,6 +154,16 @@ class IndexingStatus(BaseModel):
     """How many pictures were left out for their format, by extension."""
 
 
+class Instance(BaseModel):
+    """One labelled object of a photo."""
+
+    label: str
+    attributes: list[str]
+    object: str
+    box: list[float] | None
+    """Left, top, right and bottom, as fractions of the upright photo."""
+
+
 class KeptModel(BaseModel):
     id: str
     method: str
@@ -162,12 +172,15 @@ class KeptModel(BaseModel):
 
 
 class Label(BaseModel):
+    """`label`, `attributes` and `object` are those of the first of its `instances`."""
+
     id: str
     """The image's."""
     thumbnail_url: str
     label: str
     attributes: list[str]
     object: str
+    instances: list[Instance] | None = Field([], validate_default=True)
     confirmed: bool
     reviewed: bool
     updated: AwareDatetime
@@ -218,12 +231,27 @@ class Models(BaseModel):
     """The model folders in COMPOSIGHT_MODELS_FOLDER, and the id of the latest model trained."""
 
 
-class NewLabel(BaseModel):
+class NewInstance(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
     )
     attributes: list[str] | None = None
     object: str
+    box: list[float] | None = None
+    """Left, top, right and bottom, as fractions of the upright photo."""
+
+
+class NewLabel(BaseModel):
+    """Either `object` with its `attributes`, or `instances`."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    attributes: list[str] | None = None
+    object: str | None = None
+    """Sets the first object. The label keeps its boxes and its other objects."""
+    instances: list[NewInstance] | None = None
+    """Every object of the photo, in place of all that the label held."""
     confirmed: bool | None = True
     """Whether a person chose it. Only confirmed labels train."""
     reviewed: bool | None = False

@@ -357,7 +357,7 @@ export interface paths {
         get: operations["get_label"];
         /**
          * Set Label
-         * @description Give an image a label of known words, in place of any that it had.
+         * @description Label an image in known words: its first object, or with `instances` all of them.
          */
         put: operations["set_label"];
         post?: never;
@@ -420,7 +420,7 @@ export interface paths {
         };
         /**
          * Get Label Defaults
-         * @description The attributes that more than half of an object's confirmed images have.
+         * @description The attributes that more than half of an object's confirmed instances have.
          */
         get: operations["get_label_defaults"];
         put?: never;
@@ -1028,6 +1028,23 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /**
+         * Instance
+         * @description One labelled object of a photo.
+         */
+        Instance: {
+            /** Label */
+            label: string;
+            /** Attributes */
+            attributes: string[];
+            /** Object */
+            object: string;
+            /**
+             * Box
+             * @description Left, top, right and bottom, as fractions of the upright photo.
+             */
+            box: number[] | null;
+        };
         /** Job */
         Job: {
             /** Id */
@@ -1080,7 +1097,10 @@ export interface components {
              */
             activated: string;
         };
-        /** Label */
+        /**
+         * Label
+         * @description `label`, `attributes` and `object` are those of the first of its `instances`.
+         */
         Label: {
             /**
              * Id
@@ -1095,6 +1115,8 @@ export interface components {
             attributes: string[];
             /** Object */
             object: string;
+            /** Instances */
+            instances: components["schemas"]["Instance"][];
             /** Confirmed */
             confirmed: boolean;
             /** Reviewed */
@@ -1223,12 +1245,35 @@ export interface components {
              */
             offered: string[];
         };
-        /** NewLabel */
-        NewLabel: {
+        /** NewInstance */
+        NewInstance: {
             /** Attributes */
             attributes?: string[];
             /** Object */
             object: string;
+            /**
+             * Box
+             * @description Left, top, right and bottom, as fractions of the upright photo.
+             */
+            box?: number[] | null;
+        };
+        /**
+         * NewLabel
+         * @description Either `object` with its `attributes`, or `instances`.
+         */
+        NewLabel: {
+            /** Attributes */
+            attributes?: string[];
+            /**
+             * Object
+             * @description Sets the first object. The label keeps its boxes and its other objects.
+             */
+            object?: string | null;
+            /**
+             * Instances
+             * @description Every object of the photo, in place of all that the label held.
+             */
+            instances?: components["schemas"]["NewInstance"][] | null;
             /**
              * Confirmed
              * @description Whether a person chose it. Only confirmed labels train.

@@ -23,11 +23,12 @@ _ZIP_ANSWER: dict[int | str, dict[str, Any]] = {
 @router.put("/v1/labels/{id:image_id}")
 @queued(lambda queues: queues.writes)
 def set_label(service: Running, id: ImageId, body: schemas.NewLabel) -> schemas.Label:
-    """Give an image a label of known words, in place of any that it had."""
-    label = service.gallery.labels.set(
-        id, body.attributes, body.object, confirmed=body.confirmed, reviewed=body.reviewed
-    )
-    return schemas.Label.of(label)
+    """Label an image in known words: its first object, or with `instances` all of them."""
+    labels, flags = service.gallery.labels, {"confirmed": body.confirmed, "reviewed": body.reviewed}
+    if body.object:
+        return schemas.Label.of(labels.set(id, body.attributes, body.object, **flags))
+    instances = [each.to_core() for each in body.instances or ()]
+    return schemas.Label.of(labels.set_instances(id, instances, **flags))
 
 
 @router.get("/v1/labels")
@@ -76,7 +77,7 @@ def get_label_queue(
 @router.get("/v1/label-defaults")
 @queued(lambda queues: queues.lists)
 def get_label_defaults(service: Running, object: Name) -> schemas.LabelDefaults:
-    """The attributes that more than half of an object's confirmed images have."""
+    """The attributes that more than half of an object's confirmed instances have."""
     return schemas.LabelDefaults(attributes=list(service.gallery.labels.defaults(object)))
 
 

@@ -1,29 +1,85 @@
 """Labels of the gallery's images, and the images that wait for one."""
 
 from datetime import datetime
-from typing import Self
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+from pydantic_core import PydanticCustomError
 
 import composight_index as index
+from composight.images.boxes import check_box
+from composight.vocabulary import composition as core
+from composight_index.curation.labels import MAX_INSTANCES
 from composight_service.middleware.prefix import Url
-from composight_service.schemas.base import Answer
+from composight_service.schemas.base import Answer, Body, Name, Names
 from composight_service.schemas.images import Image, quoted
 from composight_service.schemas.vocabulary import CompositionWords
 
 
-class NewLabel(CompositionWords):
+class NewInstance(CompositionWords):
+    box: list[float] | None = None
+    """Left, top, right and bottom, as fractions of the upright photo."""
+
+    def to_core(self) -> core.Instance:
+        box = None if self.box is None else check_box(self.box)
+        return core.Instance(core.Composition(tuple(self.attributes), self.object), box)
+
+
+class NewLabel(Body):
+    """Either `object` with its `attributes`, or `instances`."""
+
+    attributes: Names = Field(default_factory=list)
+    object: Name | None = None
+    """Sets the first object. The label keeps its boxes and its other objects."""
+    instances: (
+        Annotated[list[NewInstance], Field(min_length=1, max_length=MAX_INSTANCES)] | None
+    ) = None
+    """Every object of the photo, in place of all that the label held."""
     confirmed: bool = True
     """Whether a person chose it. Only confirmed labels train."""
     reviewed: bool = False
     """Whether it was checked a second time, which also confirms it."""
 
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        if (self.object is None) == (self.instances is None) or (
+            self.instances and self.attributes
+        ):
+            raise PydanticCustomError(
+                "label_form", "Give either `object` with its `attributes`, or `instances`"
+            )
+        return self
+
+
+class Instance(Answer):
+    """One labelled object of a photo."""
+
+    label: str
+    attributes: list[str]
+    object: str
+    box: list[float] | None
+    """Left, top, right and bottom, as fractions of the upright photo."""
+
+    @classmethod
+    def of(cls, instance: core.Instance) -> Self:
+        return cls(
+            label=instance.composition.label,
+            attributes=list(instance.composition.attributes),
+            object=instance.composition.object,
+            box=list(instance.box) if instance.box else None,
+        )
+
 
 class Label(Answer):
+    """`label`, `attributes` and `object` are those of the first of its `instances`."""
+
     id: str
     """The image's."""
     thumbnail_url: Url
     label: str
     attributes: list[str]
     object: str
+    instances: list[Instance]
     confirmed: bool
     reviewed: bool
     updated: datetime
@@ -36,6 +92,7 @@ class Label(Answer):
             label=label.composition.label,
             attributes=list(label.composition.attributes),
             object=label.composition.object,
+            instances=[Instance.of(each) for each in label.instances],
             confirmed=label.confirmed,
             reviewed=label.reviewed,
             updated=label.updated,

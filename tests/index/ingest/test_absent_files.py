@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from composight.errors import NotFoundError
 from composight_index import Filter, Gallery, scan_folder
 from composight_index.storage.tables import absences
-from tests.index.galleries import everything, only, picture
+from tests.index.galleries import everything, instance, only, picture
 from tests.index.ingest.test_folder_sync import counts, write
 
 embedded = only("embedded")
@@ -56,7 +56,8 @@ def unmount(gallery, library):
 
 @only("embedded", "scaled")
 def test_they_come_back_with_the_files_under_any_name(gallery, library):
-    label = gallery.labels.get("nas/a.png")
+    scene = [instance("cross", (0, 0, 0.5, 1)), instance("red bar")]
+    label = gallery.labels.set_instances("nas/a.png", scene, reviewed=True)
     report = unmount(gallery, library)
     assert (report.removed, report.kept, everything(gallery)) == (2, 2, ["own.png"])
     assert gallery.labels.counts().labelled == 0

@@ -7,13 +7,14 @@ from composight.errors import ConfigError, ConflictError, NotFoundError, Storage
 from composight.model.encoder import ImageEncoder
 from composight_index import Engines, Gallery, backup, migrate, restore
 from tests.accidents import invert
-from tests.index.galleries import count_calls, everything, fill, only, picture, some_query
+from tests.index.galleries import count_calls, everything, fill, instance, only, picture, some_query
 
 
 def furnish(gallery):
     fill(gallery, 6)
     gallery.delete("2.png")
     gallery.labels.set("1.png", [], some_query(gallery).object)
+    gallery.labels.set_instances("3.png", [instance("bar"), instance("red cross", (0, 0, 0.5, 1))])
     gallery.save_composition([], some_query(gallery).object)
 
 

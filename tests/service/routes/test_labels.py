@@ -26,6 +26,31 @@ def test_a_label_is_set_listed_and_removed(start):
     assert "circle" in problem(client.put("/v1/labels/b.png", json={"object": "circel"}), 422)
 
 
+def test_a_label_holds_several_objects(start):
+    client = start()
+    client.put("/v1/images/a.png", content=draw("red", "bar"))
+    bar, cross = {"object": "bar", "box": [0, 0.25, 0.5, 1]}, {"object": "cross"}
+    body(client.put("/v1/labels/a.png", json={"instances": [bar, cross]}))
+    label = body(client.put("/v1/labels/a.png", json={"attributes": ["red"], "object": "bar"}))
+    assert (label["label"], label["attributes"], label["object"]) == ("red bar", ["red"], "bar")
+    assert label["instances"] == [
+        {"label": "red bar", "attributes": ["red"], **bar},
+        {"label": "cross", "attributes": [], "box": None, **cross},
+    ]
+
+    for faulty, cause in (
+        ({}, "either `object`"),
+        ({"object": "bar", "instances": [cross]}, "either `object`"),
+        ({"attributes": ["red"], "instances": [cross]}, "either `object`"),
+        ({"instances": []}, "at least 1"),
+        ({"instances": [cross] * 101}, "at most 100"),
+        ({"instances": [cross | {"box": [0.5, 0, 0.2, 1]}]}, "not a box"),
+        ({"instances": [cross | {"box": []}]}, "not a box"),
+    ):
+        assert cause in problem(client.put("/v1/labels/a.png", json=faulty), 422)
+    assert body(client.get("/v1/labels/a.png")) == label
+
+
 def test_the_export_is_a_data_set_and_names_what_it_leaves_out(start, tmp_path):
     client = start()
     client.post("/v1/vocabulary/words", json={"name": "wavy", "kind": "attribute"})

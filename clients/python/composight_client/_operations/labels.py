@@ -13,14 +13,16 @@ class Labels(Sender):
         id: str,
         *,
         attributes: Names | None = None,
-        object: str,
+        object: str | None = None,
+        instances: list[models.NewInstance] | None = None,
         confirmed: bool = True,
         reviewed: bool = False,
     ) -> models.Label:
-        """Give an image a label of known words, in place of any that it had."""
+        """Label an image in known words: its first object, or with `instances` all of them."""
         body = {
             "attributes": attributes,
             "object": object,
+            "instances": instances,
             "confirmed": confirmed,
             "reviewed": reviewed,
         }
@@ -59,7 +61,7 @@ class Labels(Sender):
         return self._send(Call("GET", "/v1/label-queue", models.LabelQueue, query))
 
     def get_label_defaults(self, *, object: str) -> models.LabelDefaults:
-        """The attributes that more than half of an object's confirmed images have."""
+        """The attributes that more than half of an object's confirmed instances have."""
         query = {"object": object}
         return self._send(Call("GET", "/v1/label-defaults", models.LabelDefaults, query))
 

@@ -10,8 +10,9 @@ from composight.arrays import Floats
 from composight.errors import ConflictError, MissingExtraError, NotFoundError, UnknownWordError
 from composight.model.manifest import TRAINED_ON
 from composight.recognition.recognizer import Recognizer
-from composight.vocabulary.composition import Composition
+from composight.vocabulary.composition import Composition, Instance
 from composight_index.curation.labels import Label, Labels
+from composight_index.curation.labels.label import check_instances
 from composight_index.models.active_model import ActiveModel
 from composight_index.records import MAX_PAGE
 from composight_index.storage.tables.image_table import ImageTable
@@ -26,8 +27,12 @@ _MAX_HELD_OUT = 1000
 class Example:
     id: str
     sha256: str
-    composition: Composition
+    instances: tuple[Instance, ...]
     features: Floats
+
+    @property
+    def composition(self) -> Composition:
+        return self.instances[0].composition
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +59,10 @@ def gather(images: ImageTable, active: ActiveModel, entered: Labels) -> Examples
     # Copies of one photo count once, under the latest label, so that none lands on both sides.
     for label in sorted(labels, key=lambda each: each.updated):
         with suppress(UnknownWordError, NotFoundError):
-            words, sha256 = label.composition, images.row(label.id).sha256
-            composition = current.vocabulary.composition(words.attributes, words.object)
+            sha256 = images.row(label.id).sha256
+            instances = check_instances(label.instances, current.vocabulary)
             if sha256 in stored:
-                usable[sha256] = Example(label.id, sha256, composition, stored[sha256])
+                usable[sha256] = Example(label.id, sha256, instances, stored[sha256])
     notes = []
     if left_out := len(labels) - len(usable):
         notes.append(
@@ -103,7 +108,8 @@ def _check_coverage(current: Recognizer, training: list[Example]) -> None:
     """A text tower keeps the words that no label uses. Without one they would be forgotten."""
     if current.model.manifest.recipe.text:
         return
-    labels, vocabulary = [each.composition for each in training], current.vocabulary
+    labels = [each.composition for example in training for each in example.instances]
+    vocabulary = current.vocabulary
     lacking = [
         *sorted(set(vocabulary.objects) - {each.object for each in labels}),
         *sorted(set(vocabulary.attributes).difference(*(each.attributes for each in labels))),

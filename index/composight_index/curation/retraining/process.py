@@ -21,8 +21,13 @@ _SECONDS_BETWEEN_REPORTS = 0.25
 def train_apart(examples: Examples, folder: Path, device: Device, on_progress: Progress) -> Path:
     """The new model, inside `folder`. `on_progress` is called often, and may raise to cancel."""
     current, training = examples.current, examples.training
-    labels = tuple(each.composition for each in training)
-    job = RetrainingJob(folder=folder, model=current.model.path, device=device, labels=labels)
+    job = RetrainingJob(
+        folder=folder,
+        model=current.model.path,
+        device=device,
+        labels=tuple(each.composition for each in training),
+        instances=tuple(each.instances for each in training),
+    )
     job.write(current.vocabulary, np.stack([each.features for each in training]))
     command = [sys.executable, "-P", "-m", "composight_training.pipeline.retraining", str(folder)]
     reports: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

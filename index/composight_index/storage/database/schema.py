@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 
 # Only a primary key of exactly this type is SQLite's row id.
 _Key = BigInteger().with_variant(Integer(), "sqlite")
@@ -89,7 +89,7 @@ absent = Table(
     Column("source", Text, nullable=False),
     Column("since", Double, nullable=False),
     Column("metadata", Text, nullable=False),
-    Column("label", Text),  # its row of `labels`, as JSON
+    Column("label", Text),  # its row of `labels` as JSON, with the columns of that time
     Column("offered", Boolean, nullable=False),  # to the other images of its content
     Column("successor", _Id),  # the id under which the content came back
 )
@@ -102,6 +102,7 @@ arrivals = Table(
     Column("source", Text, nullable=False),
 )
 
+# `attributes` and `object` are those of the first object.
 labels = Table(
     "labels",
     tables,
@@ -111,6 +112,7 @@ labels = Table(
     Column("confirmed", Boolean, nullable=False),
     Column("reviewed", Boolean, nullable=False),
     Column("updated", Double, nullable=False),
+    Column("instances", Text),  # every object as JSON, if there are several or one has a box
 )
 
 customisations = Table(
