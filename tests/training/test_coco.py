@@ -122,7 +122,7 @@ def test_cvats_attributes_become_words_in_groups(write):
         for category, attributes in [
             (7, {"Colour": "Navy_Blue", "strap": "long", "striped": True, "occluded": True}),
             (7, {"Colour": "__undefined__", "striped": "false", "price": 12.5}),
-            (0, {"Colour": "red"}),
+            (0, {"Colour": "red."}),
             (0, ["shiny"]),
         ]
     ]

@@ -15,7 +15,8 @@ _NO_VALUE = {"", "false", "no", "none", "n/a", "undefined", "unknown"}
 
 
 def name_of(text: str) -> str:
-    return normalise(text.replace("_", " "))
+    """Without a full stop after it, which would make a new word."""
+    return normalise(text.replace("_", " ")).rstrip(". ")
 
 
 def tilt(annotation: Annotation) -> float:
