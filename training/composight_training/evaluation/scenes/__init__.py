@@ -1,0 +1,1 @@
+"""Scores for photos of several objects."""
