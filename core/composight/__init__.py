@@ -3,6 +3,7 @@
 from composight.errors import ComposightError
 from composight.module_aliases import alias_modules
 from composight.moved_modules import MOVED
+from composight.recognition.object_finder import Region
 from composight.recognition.recognizer import Confidence, Prediction, Recognition, Recognizer
 from composight.search.query import Query
 from composight.vocabulary import Vocabulary
@@ -20,6 +21,7 @@ __all__ = [
     "Query",
     "Recognition",
     "Recognizer",
+    "Region",
     "Vocabulary",
 ]
 

@@ -36,6 +36,12 @@ def parse_box(text: str) -> Box:
     return check_box(plain.replace(",", " ").split())
 
 
+def to_box(values: Floats) -> Box:
+    """Rounded, as no box is known to better than a thousandth."""
+    left, top, right, bottom = (round(value, 3) for value in values.tolist())
+    return left, top, right, bottom
+
+
 def overlap(one: ArrayLike, other: ArrayLike) -> Floats:
     """Intersection over union of boxes [..., 4], which broadcast."""
     a, b = np.asarray(one, np.float32), np.asarray(other, np.float32)

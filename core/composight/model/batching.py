@@ -70,7 +70,7 @@ class BatchQueue:
         while wait([job.result for job in jobs], timeout=1).not_done:
             self._check_alive()
         rows = [job.result.result() for job in jobs]
-        return np.array(rows, np.float32).reshape(len(jobs), encoder.recipe.width)
+        return np.array(rows, np.float32).reshape(len(jobs), encoder.width)
 
     def close(self, seconds: float = 5) -> None:
         deadline = time.monotonic() + seconds

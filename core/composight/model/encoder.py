@@ -41,6 +41,7 @@ class ImageEncoder:
 
     def __init__(self, recipe: FeatureRecipe, session: Session) -> None:
         self.recipe = recipe
+        self.width = recipe.width
         self.device = session.device
         self._session = session
         on_cuda = self.device == "cuda"
@@ -68,10 +69,10 @@ class ImageEncoder:
                 f"not {pixels.dtype} {list(pixels.shape)}."
             )
         if len(pixels) == 0:
-            return np.empty((0, self.recipe.width), np.float32)
+            return np.empty((0, self.width), np.float32)
         batches = (pixels[i : i + self._batch] for i in range(0, len(pixels), self._batch))
         features = np.concatenate(list(self._workers.map(self._run, batches)))
-        if features.shape[1] != self.recipe.width or not np.isfinite(features).all():
+        if features.shape[1] != self.width or not np.isfinite(features).all():
             raise ModelError(f"{IMAGE_GRAPH} is damaged, or is not the graph of its recipe.")
         return features.clip(-_FLOAT16_MAX, _FLOAT16_MAX).astype(np.float16).astype(np.float32)
 

@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from composight.errors import FormatVersionError, ModelError, VocabularyError
 from composight.model.recipe import BACKBONE_FILES, CHECKSUMS_FILE, FeatureRecipe
 from composight.vocabulary import Vocabulary
 from composight.vocabulary.composition import Composition
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Only a model with regions needs it. Any other is written as version 1.
 MANIFEST = "manifest.json"
 BACKBONE = "backbone"
 VISUAL = "visual.onnx"
@@ -49,6 +49,26 @@ class Ranking(_Frozen):
     curve: tuple[float, float, float] = (1.0, 3.5, 0.0)
 
 
+class RegionSettings(_Frozen):
+    """How regions are scored, besides the heads' weights.
+
+    An object's logit is `object_scale` times the text tower's, plus `context` times the whole
+    photo's, plus `salience` times the logarithm of the region's share of the attention. The softmax
+    of those ranks well, but is too flat: the probability is sigmoid(`slope` × its log + `offset`).
+    """
+
+    object_scale: float = 0.35
+    attribute_scale: float = 1.2
+    context: float = 0.13
+    salience: float = 0.45
+    slope: float = 1.6
+    offset: float
+    whole: float = 0.6
+    """The weight of the whole photo against its regions, where it shows several objects."""
+    scenery: tuple[str, ...] = ()
+    """Objects that are searched for, but are not named among a photo's objects."""
+
+
 class Manifest(_Frozen):
     """`bias` and `open_bias` are added to the score of each composition that is not seen.
 
@@ -56,7 +76,7 @@ class Manifest(_Frozen):
     the open world.
     """
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     id: str
     method: str
     seed: int
@@ -73,6 +93,7 @@ class Manifest(_Frozen):
     softmax: Softmax = Softmax()
     open_softmax: Softmax = Softmax()
     ranking: Ranking = Ranking()
+    regions: RegionSettings | None = Field(None, exclude_if=lambda value: value is None)
     metrics: dict[str, float] = {}
     notes: tuple[str, ...] = ()
     checksums: dict[str, str] = {}

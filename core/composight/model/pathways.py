@@ -9,14 +9,18 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from composight.arrays import Bools, Floats, Ints
+from composight.arrays import Bools, Floats, Ints, Pixels
 from composight.errors import ModelError
-from composight.model.encoder import ImageEncoder, TextEncoder
+from composight.model.encoder import Encode, ImageEncoder, TextEncoder
 from composight.model.integrity import check_fingerprint, verify_backbone, verify_model
 from composight.model.layout import Layout
 from composight.model.manifest import ARRAYS, BACKBONE, COMPOSER, VISUAL, Manifest
 from composight.model.probability import logsumexp
 from composight.model.readout import Readout
+from composight.model.region_encoder import RegionEncoder
+from composight.model.region_head import RegionHead, RegionWeights
+from composight.model.regions import Regions
+from composight.model.scenes import Scenes
 from composight.model.sessions import Device, open_session
 from composight.vocabulary.composition import Composition, Origin
 
@@ -49,6 +53,10 @@ class Model:
             self.vocabulary, self.readout.vectors.shape[1], manifest.recipe.blocks[0]
         )
         self.width = self.layout.width
+        self.regions = manifest.regions and RegionHead(
+            self.vocabulary, manifest.regions, RegionWeights.read(arrays)
+        )
+        self.region_fingerprint = manifest.regions and manifest.recipe.region_fingerprint
         self.text_vectors: dict[str, Floats] = {}
         self._device = device
         self._open_shift = arrays["open_shift"]
@@ -75,6 +83,10 @@ class Model:
         return ImageEncoder.load(self._backbone(), self._device)
 
     @cached_property
+    def region_encoder(self) -> RegionEncoder:
+        return RegionEncoder(self.encoder, self.path / BACKBONE)
+
+    @cached_property
     def _text_encoder(self) -> TextEncoder:
         return TextEncoder(self._backbone())
 
@@ -83,6 +95,14 @@ class Model:
         verify_backbone(self.path / BACKBONE)
         check_fingerprint(self.path, self.manifest)
         return self.path / BACKBONE
+
+    def extract(
+        self, pixels: Pixels, encode: Encode = ImageEncoder.encode, *, regions: bool = True
+    ) -> tuple[Floats, Regions | None]:
+        """The features of at least one image, and its regions if the model has them."""
+        if regions and self.regions:
+            return self.region_encoder.split(encode(self.region_encoder, pixels))
+        return encode(self.encoder, pixels), None
 
     def read(self, texts: Sequence[str]) -> Floats:
         """[texts, E]: vectors whose inner product with an image's embedding is in nats."""
@@ -112,6 +132,13 @@ class Model:
                 self.layout, joint, embedding, normaliser
             )
         return vectors
+
+    def scenes(self, features: Floats, regions: Regions) -> Scenes:
+        """For a model with regions: what it sees in photos with these features [N, F]."""
+        if self.regions is None:
+            raise ModelError(f"Model {self.id} has no regions.")
+        prompts = self.readout.prompts[len(self.vocabulary.attributes) :]
+        return Scenes(self.regions, self.layout, prompts, self.image_vectors(features), regions)
 
     def joint(self, image_vectors: Floats, open_world: bool = False) -> Floats:
         """The part that meets composition vectors.

@@ -1,4 +1,4 @@
-"""The few functions of scores that serving needs, without SciPy."""
+"""The few functions of scores that serving needs."""
 
 import numpy as np
 
@@ -19,6 +19,16 @@ def logsumexp(scores: Floats) -> Floats:
 def sigmoid(logits: Floats) -> Floats:
     probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
     return probabilities
+
+
+def log_sigmoid(logits: Floats) -> Floats:
+    # Several times as fast as `logaddexp`, which NumPy does not vectorise.
+    logs: Floats = np.minimum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))
+    return logs
+
+
+def log_complement(log_probabilities: Floats) -> Floats:
+    return np.log(-np.expm1(np.minimum(log_probabilities, -1e-7)))
 
 
 def prediction_probabilities(scores: Floats, softmax: Softmax) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from composight.arrays import Floats
 from composight.model.layout import Layout
-from composight.model.probability import logsumexp
+from composight.model.probability import log_complement, logsumexp
 from composight.vocabulary import Vocabulary
 
 # In nats: how far the text tower must prefer an attribute to none before it counts as present.
@@ -57,7 +57,7 @@ class Readout:
             )
             shares = logits[:, own] - logsumexp(np.hstack([logits[:, own], none]))
             present.append(shares)
-            absent.append(_complement(shares))
+            absent.append(log_complement(shares))
         partitions.append(logsumexp(scores[:, count:]))
         text_partitions.append(logsumexp(text_logits[:, count:]))
         return layout.image_vectors(
@@ -69,9 +69,5 @@ class Readout:
             present=present,
             absent=absent,
             objects=objects,
-            other_objects=_complement(objects),
+            other_objects=log_complement(objects),
         )
-
-
-def _complement(log_probabilities: Floats) -> Floats:
-    return np.log(-np.expm1(np.minimum(log_probabilities, -1e-7)))

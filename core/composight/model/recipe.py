@@ -16,10 +16,14 @@ Precision = Literal["fp32", "fp16", "int8"]
 RECIPE_FILE = "recipe.json"
 IMAGE_GRAPH = "image.onnx"
 CUDA_GRAPH = "image-cuda.onnx"  # Except with fp32: the same weights, in operators for CUDA.
+REGION_GRAPH = "regions.onnx"  # From a token, or a mean of tokens, to the text tower's space.
 TEXT_GRAPH = "text.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 TOKEN_TABLE = "tokens.safetensors"
-BACKBONE_FILES = (RECIPE_FILE, IMAGE_GRAPH, CUDA_GRAPH, TEXT_GRAPH, TOKENIZER_FILE, TOKEN_TABLE)
+BACKBONE_FILES = (
+    *(RECIPE_FILE, IMAGE_GRAPH, CUDA_GRAPH, REGION_GRAPH),
+    *(TEXT_GRAPH, TOKENIZER_FILE, TOKEN_TABLE),
+)
 CHECKSUMS_FILE = "checksums.json"  # Of those files.
 
 
@@ -31,6 +35,18 @@ class TextRecipe(BaseModel):
     width: PositiveInt
     scale: float
     bias: float
+
+
+class RegionRecipe(BaseModel):
+    """The image graph also gives the tokens of `side` x `side` patches, for `count` regions."""
+
+    model_config = ConfigDict(frozen=True)
+
+    side: PositiveInt
+    count: PositiveInt
+    registers: tuple[int, ...] = ()
+    """The tokens that the backbone may use for the whole image. They then belong to no region."""
+    revision: PositiveInt = 1
 
 
 class FeatureRecipe(BaseModel):
@@ -53,6 +69,7 @@ class FeatureRecipe(BaseModel):
     blocks: tuple[PositiveInt, ...]
     """Widths of the feature's parts. The first is the pooled output, in the text tower's space."""
     text: TextRecipe | None = None
+    regions: RegionRecipe | None = None
 
     @property
     def width(self) -> int:
@@ -61,8 +78,17 @@ class FeatureRecipe(BaseModel):
     @property
     def fingerprint(self) -> str:
         # The name is left out: a copy of the weights in another folder gives the same features.
-        fields = self.model_dump(exclude={"backbone", "text"}, exclude_defaults=True)
-        return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
+        fields = self.model_dump(exclude={"backbone", "text", "regions"}, exclude_defaults=True)
+        return _digest(fields)
+
+    @property
+    def region_fingerprint(self) -> str | None:
+        """Regions are stored apart, so models with and without them share all other features."""
+        return self.regions and _digest([self.fingerprint, self.regions.model_dump()])
+
+
+def _digest(fields: object) -> str:
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def read_recipe(backbone_folder: str | os.PathLike[str]) -> FeatureRecipe:

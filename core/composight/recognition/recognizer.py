@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
 
@@ -11,11 +11,14 @@ import numpy as np
 from composight.arrays import Floats
 from composight.errors import InvalidInputError
 from composight.images import ImageSource
+from composight.images.boxes import WHOLE
 from composight.model import Model
 from composight.model.lexicon import Lexicon, check_word
 from composight.model.probability import SOFTMAX_CANDIDATES, prediction_probabilities
+from composight.model.regions import Regions
 from composight.model.sessions import Device
 from composight.recognition.composed_cache import ComposedCache
+from composight.recognition.object_finder import ObjectFinder, Region
 from composight.recognition.open_world import BEAM, OpenWorld
 from composight.search.parser import QueryParser
 from composight.search.planner import QueryPlanner
@@ -58,6 +61,7 @@ class Recognition:
     predictions: tuple[Prediction, ...]
     attributes: tuple[Confidence, ...]
     objects: tuple[Confidence, ...]
+    regions: tuple[Region, ...] | None = None
 
 
 class Recognizer:
@@ -145,13 +149,45 @@ class Recognizer:
         top_k: int = 5,
         open_world: bool = False,
         min_feasibility: float | None = None,
+        regions: bool = False,
     ) -> Recognition:
-        """The best compositions for an image given as a path, bytes or a Pillow image."""
-        encoder = self.model.encoder
-        features = encoder.encode(encoder.prepare(image)[None])[0]
-        return self.recognize_features(
-            features, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
+        """The best compositions for an image given as a path, bytes or a Pillow image.
+
+        With `regions`, the answer also has each object of the image: see `find_objects`.
+        """
+        pixels = self.model.encoder.prepare(image)[None]
+        features, parts = self.model.extract(pixels, regions=regions)
+        found = self.recognize_features(
+            features[0], top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
         )
+        if not regions:
+            return found
+        objects = self.find_objects(
+            features[0], parts, open_world=open_world, min_feasibility=min_feasibility
+        )
+        return replace(found, regions=objects)
+
+    def find_objects(
+        self,
+        features: Floats,
+        regions: Regions | None,
+        *,
+        open_world: bool = False,
+        min_feasibility: float | None = None,
+    ) -> tuple[Region, ...]:
+        """The objects of one image, best first. Without `regions`, the whole image is the one."""
+        threshold, open_world = self._threshold(min_feasibility), self._is_open(open_world)
+        scene = None if regions is None else self.model.scenes(features[None], regions)
+        whole = None
+        if scene is None or scene.single[0] > 0.5:
+            best = self.recognize_features(
+                features, top_k=1, open_world=open_world, min_feasibility=threshold
+            ).predictions
+            whole = Region(best[0].composition, best[0].probability, WHOLE) if best else None
+        if scene is None:
+            return (whole,) if whole else ()
+        allowed = self.pair_feasibility >= np.float32(threshold) if open_world else None
+        return tuple(self._finder.find(scene, allowed, whole))
 
     def recognize_features(
         self,
@@ -163,13 +199,10 @@ class Recognizer:
     ) -> Recognition:
         """`recognize` for an image whose backbone features [F] are at hand."""
         manifest = self.model.manifest
-        threshold = manifest.feasibility_threshold if min_feasibility is None else min_feasibility
         if not 1 <= top_k <= MAX_TOP_K:
             raise InvalidInputError(f"top_k is {top_k}; it runs from 1 to {MAX_TOP_K}.")
-        if not -1 <= threshold <= 1:
-            raise InvalidInputError(f"min_feasibility is {threshold}; it runs from -1 to 1.")
+        threshold, open_world = self._threshold(min_feasibility), self._is_open(open_world)
         vector = self.model.image_vectors(features[None])[0]
-        open_world = open_world or manifest.open_world or not self.model.declared
         if open_world:
             ranked = self._rank_open(vector, top_k, np.float32(threshold))
         else:
@@ -187,6 +220,19 @@ class Recognizer:
     def plan(self, query: Query, like: Floats | None = None) -> SearchPlan:
         """How to rank a gallery for a query, alone or starting from an image's vector."""
         return self.planner.plan(query, like)
+
+    def _threshold(self, asked: float | None) -> float:
+        threshold = self.model.manifest.feasibility_threshold if asked is None else asked
+        if not -1 <= threshold <= 1:
+            raise InvalidInputError(f"min_feasibility is {threshold}; it runs from -1 to 1.")
+        return threshold
+
+    def _is_open(self, asked: bool) -> bool:
+        return asked or self.model.manifest.open_world or not self.model.declared
+
+    @cached_property
+    def _finder(self) -> ObjectFinder:
+        return ObjectFinder(self._lexicon, self.compositions)
 
     @cached_property
     def _applicable(self) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from composight.errors import QueryError
 from composight.search.name_finder import Term, TermFinder
+from composight.search.phrases import split_phrases
 from composight.search.query import Query
 from composight.vocabulary import Vocabulary, normalise
 
@@ -38,9 +39,13 @@ _GRAMMAR = _NEGATIONS | _BREAKS | _FILLERS
 
 
 class QueryParser:
-    """Immutable and thread-safe. The grammar is English; names may be in any script."""
+    """Immutable and thread-safe. The grammar is English; names may be in any script.
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    With `phrases`, a text that names several things is read as a phrase for each.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, *, phrases: bool = False) -> None:
+        self._splits = phrases
         self._finder = TermFinder(vocabulary, _GRAMMAR)
         self._order = vocabulary.attribute_ids
 
@@ -50,7 +55,24 @@ class QueryParser:
             raise QueryError(
                 f"The query has {len(text):,} characters; the limit is {MAX_QUERY_LENGTH}."
             )
-        terms, excluded = _take_exclusions(_unframed(self._finder.find(normalise(text))))
+        terms, exclusions = _take_exclusions(_unframed(self._finder.find(normalise(text))))
+        things = split_phrases(terms, _BREAKS, _GRAMMAR) if self._splits else []
+        if len(things) < 2:
+            return self._phrase(terms, [name for _, name in exclusions])
+        excluded: list[list[str]] = [[] for _ in things]
+        for place, name in exclusions:
+            excluded[_owner(terms, things, place)].append(name)
+        spans = (terms[places[0] : places[-1] + 1] for places in things)
+        return Query.of_phrases(list(map(self._phrase, spans, excluded)))
+
+    def thing(self, excluded: str) -> Query | None:
+        """An exclusion as a phrase, if it names a known object."""
+        if excluded in self._order:
+            return None
+        query = self._phrase(self._finder.find(excluded), [])
+        return query if query.object else None
+
+    def _phrase(self, terms: list[Term], excluded: list[str]) -> Query:
         phrases = _phrases(terms)
         head = _head(terms, phrases)
         object = None if head is None else terms[head].object
@@ -114,9 +136,10 @@ def _unframed(terms: list[Term]) -> list[Term]:
     return kept
 
 
-def _take_exclusions(terms: list[Term]) -> tuple[list[Term], list[str]]:
+def _take_exclusions(terms: list[Term]) -> tuple[list[Term], list[tuple[int, str]]]:
+    """The other terms, and each excluded name with the place among those where it stood."""
     kept: list[Term] = []
-    excluded: list[str] = []
+    excluded: list[tuple[int, str]] = []
     i = 0
     while i < len(terms):
         negation = _grammar(terms, i)
@@ -126,7 +149,7 @@ def _take_exclusions(terms: list[Term]) -> tuple[list[Term], list[str]]:
             continue
         whole = negation in _LACKS and any(term.object for term in kept)
         names, i = _negated(terms, i + 1, whole=whole, single=negation in _PREFIX_NEGATIONS)
-        excluded += names
+        excluded += [(len(kept), name) for name in names]
         # A comma carries the negation on only in a list that is closed: "not red, blue or pink".
         listed: list[str] = []
         ahead = i
@@ -140,8 +163,16 @@ def _take_exclusions(terms: list[Term]) -> tuple[list[Term], list[str]]:
                 break
             listed += names
             if link != ",":
-                excluded, listed, i = excluded + listed, [], ahead
+                excluded += [(len(kept), name) for name in listed]
+                listed, i = [], ahead
     return kept, excluded
+
+
+def _owner(terms: list[Term], things: list[list[int]], place: int) -> int:
+    """The phrase of an exclusion: the one before it, except as in "coat and non-black bag"."""
+    leads = _grammar(terms, place - 1) is not None and _grammar(terms, place) is None
+    begun = [number for number, places in enumerate(things) if places[0] < place + leads]
+    return begun[-1] if begun else 0
 
 
 def _negated(terms: list[Term], i: int, *, whole: bool, single: bool) -> tuple[list[str], int]:

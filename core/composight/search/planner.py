@@ -5,12 +5,16 @@ from functools import cached_property
 import numpy as np
 
 from composight.arrays import Floats
-from composight.errors import QueryError
+from composight.errors import ModelError, QueryError
+from composight.images.boxes import Box
 from composight.model import Model
 from composight.model.lexicon import Lexicon
+from composight.model.scenes import Scenes
+from composight.search.look import look_in
 from composight.search.parser import QueryParser
 from composight.search.query import Query
 from composight.search.ranking import SearchPlan, plan_search, unknown_words
+from composight.search.scene_ranking import ScenePlan
 from composight.vocabulary.composition import Composition
 
 
@@ -24,10 +28,14 @@ class QueryPlanner:
 
     @cached_property
     def parser(self) -> QueryParser:
-        return QueryParser(self.vocabulary)
+        return QueryParser(self.vocabulary, phrases=self.model.regions is not None)
 
     def parse(self, query: str | Query) -> Query:
-        return self.parser.parse(query) if isinstance(query, str) else query
+        if isinstance(query, str):
+            return self.parser.parse(query)
+        if len(query.phrases) > 1 and self.model.regions is None:
+            raise QueryError(f"Model {self.model.id} has no regions, so a query has one phrase.")
+        return Query.of_phrases(query.phrases) if query.phrases else query
 
     def needs_text_tower(self, query: str | Query) -> bool:
         return bool(unknown_words(self.model, self.vocabulary, self.parse(query)))
@@ -42,6 +50,13 @@ class QueryPlanner:
             if not nearest:
                 raise
             raise QueryError(f"{error} The nearest are: {', '.join(nearest)}.") from None
+
+    def plan_scene(self, query: Query, like: tuple[Scenes, Box] | None = None) -> ScenePlan:
+        """How to score photos by their regions, alone or starting from a box of one photo."""
+        if self.model.regions is None:
+            raise ModelError(f"Model {self.model.id} has no regions.")
+        look = like and look_in(self._lexicon, *like)
+        return ScenePlan(self._lexicon, self.model.regions, self.parser, query, look)
 
     def suggestions(self, query: Query) -> dict[str, tuple[str, ...]]:
         """The nearest known words for each of the query's that is not in the vocabulary."""

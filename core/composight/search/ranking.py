@@ -109,7 +109,7 @@ def unknown_words(model: Model, vocabulary: Vocabulary, query: Query) -> tuple[s
 def plan_search(lexicon: Lexicon, query: Query, like: Floats | None) -> SearchPlan:
     origin = lexicon.model.origin
     unknown_words(lexicon.model, lexicon.vocabulary, query)
-    query = _resolve(lexicon, query)
+    query = resolve(lexicon, query)
     builder = _Builder(lexicon)
     composition = Composition(query.attributes, query.object) if query.object else None
     for name in query.attributes:
@@ -142,7 +142,8 @@ def plan_search(lexicon: Lexicon, query: Query, like: Floats | None) -> SearchPl
     )
 
 
-def _resolve(lexicon: Lexicon, query: Query) -> Query:
+def resolve(lexicon: Lexicon, query: Query) -> Query:
+    """One phrase in the vocabulary's own names."""
     vocabulary = lexicon.vocabulary
     attributes = {vocabulary.resolve(word, "attribute") for word in query.attributes}
     return Query(

@@ -19,6 +19,8 @@ from composight.model.encoder import ImageEncoder, TextEncoder
 from composight.model.integrity import verify_backbone
 from composight.model.manifest import BACKBONE
 from composight.model.recipe import read_recipe
+from composight.model.region_encoder import RegionEncoder
+from composight.model.regions import Regions
 from composight.model.sessions import Device, has_cuda_provider
 from composight.parallel import cpu_count
 from composight.progress import Progress
@@ -66,11 +68,28 @@ class Backbone:
 
     def features(self, paths: Sequence[ImagePath], on_progress: Progress | None = None) -> Floats:
         """[N, F], exactly as the server makes them. An unusable image raises, with its path."""
+        return self._extract(paths, self._features, lambda: self._image_encoder, on_progress)
+
+    def regions(
+        self, paths: Sequence[ImagePath], on_progress: Progress | None = None
+    ) -> tuple[Floats, Regions]:
+        """`features` of at least one image, with the regions from the same pass."""
+        encoder = RegionEncoder(ImageEncoder.load(self.folder, self._device), self.folder)
+        cache = VectorCache(f"regions-{self.recipe.region_fingerprint}", encoder.width)
+        return encoder.split(self._extract(paths, cache, lambda: encoder, on_progress))
+
+    def _extract(
+        self,
+        paths: Sequence[ImagePath],
+        cache: VectorCache,
+        load: Callable[[], ImageEncoder],
+        on_progress: Progress | None,
+    ) -> Floats:
         with ThreadPoolExecutor(cpu_count()) as decoders:
             keys = list(decoders.map(_content_hash, paths))
 
             def extract(chunks: list[list[int]]) -> Iterator[Floats]:
-                encoder = self._image_encoder
+                encoder = load()
 
                 def prepare(row: int) -> Pixels:
                     with _named(paths[row]):
@@ -82,7 +101,7 @@ class Backbone:
                     pixels, ahead = np.stack(list(ahead)), decoders.map(prepare, following)
                     yield encoder.encode(pixels)
 
-            return _through(self._features, keys, extract, "Extracting features", on_progress)
+            return _through(cache, keys, extract, "Extracting features", on_progress)
 
     def remember(self, sha256_hexes: Sequence[str], features: Floats) -> None:
         """Seed the cache with features that this recipe made elsewhere, as in a gallery."""

@@ -21,7 +21,7 @@ from composight_training.backbones.weights import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
 REVISION = 1  # See FeatureRecipe.revision.
-PROFILES_VERSION = 2  # It rises whenever the same settings would choose another recipe.
+PROFILES_VERSION = 3  # It rises whenever the same settings would choose another recipe.
 MIN_SIZE, MAX_SIZE = 16, 1024
 
 

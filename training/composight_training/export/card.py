@@ -10,6 +10,11 @@ def model_card(manifest: Manifest) -> str:
         "Seed": manifest.seed,
         "Backbone": f"`{recipe.backbone}`, {recipe.size} pixels, {recipe.precision}",
         "Feature fingerprint": f"`{manifest.fingerprint}`",
+        **(
+            {"Regions in a photo": recipe.regions.count}
+            if manifest.regions and recipe.regions
+            else {}
+        ),
         "Attributes": len(vocabulary.attributes),
         "Objects": len(vocabulary.objects),
         "Compositions with training images": len(manifest.seen),

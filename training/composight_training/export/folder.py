@@ -13,7 +13,17 @@ from composight.errors import StorageError
 from composight.files.folders import staged_folder
 from composight.model import Model
 from composight.model.integrity import checksum
-from composight.model.manifest import ARRAYS, BACKBONE, CARD, COMPOSER, MANIFEST, VISUAL, Manifest
+from composight.model.manifest import (
+    ARRAYS,
+    BACKBONE,
+    CARD,
+    COMPOSER,
+    FORMAT_VERSION,
+    MANIFEST,
+    VISUAL,
+    Manifest,
+)
+from composight.model.region_head import RegionHead
 from composight_training.backbones import Backbone
 from composight_training.backbones.name_vectors import word_prompts
 from composight_training.datasets.cooccurrence import Cooccurrence
@@ -43,6 +53,7 @@ def export_model(
     seed: int,
     notes: Sequence[str] = (),
     open_world: bool = False,
+    regions: RegionHead | None = None,
 ) -> Model:
     if not len(problem.val.truth):
         notes = (*notes, "No val images calibrated this model, so its probabilities are estimates.")
@@ -61,10 +72,16 @@ def export_model(
         ),
         open_world=open_world,
         notes=tuple(notes),
+        regions=regions.settings if regions else None,
+        format_version=FORMAT_VERSION if regions else 1,
     )
     world = World(problem.vocabulary, manifest.max_attributes)
     sample = world.sample(_READOUT_SAMPLE, np.random.default_rng(0))
     arrays = _arrays(pathways, problem, backbone, sample)
+    if regions:
+        arrays |= {
+            n: np.ascontiguousarray(a, np.float32) for n, a in regions.weights.arrays().items()
+        }
     try:
         with staged_folder(out, check=check_destination) as folder:
             backbone.install(folder / BACKBONE)

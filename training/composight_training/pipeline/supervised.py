@@ -19,6 +19,7 @@ from composight_training.datasets.training_data import TrainingData
 from composight_training.engine.run import Run, torch_device
 from composight_training.export import check_destination, export_model
 from composight_training.methods.default import train_blend
+from composight_training.methods.regions.training import check_scene_training, train_scenes
 from composight_training.methods.registry import train_method
 
 PathLike = str | os.PathLike[str]
@@ -56,16 +57,28 @@ def train(
     for message in (*dataset.notes, *findings):
         run.tell(str(message))
     extractor = _backbone(config, inherit, device, run)
-    features = extractor.features([sample.image for sample in dataset.samples], on_progress)
-    data = TrainingData(dataset, features)
-
-    if config.method == "default":
-        pathways = train_blend(data, extractor, config, run)
+    head = None
+    if dataset.has_scenes:
+        check_scene_training(extractor, config)
+        photos = extractor.regions(list(dataset.photos()), on_progress)
+        pathways, data, head = train_scenes(dataset, *photos, extractor, config, run)
     else:
-        pathways = train_method(config.method, data, extractor, config, run)
+        features = extractor.features([sample.image for sample in dataset.samples], on_progress)
+        data = TrainingData(dataset, features)
+        if config.method == "default":
+            pathways = train_blend(data, extractor, config, run)
+        else:
+            pathways = train_method(config.method, data, extractor, config, run)
     run.progress("Exporting the model", 0, 1)
     model = export_model(
-        pathways, data, extractor, out, method=config.method, seed=config.seed, notes=run.notes
+        pathways,
+        data,
+        extractor,
+        out,
+        method=config.method,
+        seed=config.seed,
+        notes=run.notes,
+        regions=head,
     )
     run.progress("Exporting the model", 1, 1)
     shutil.rmtree(checkpoints, ignore_errors=True)

@@ -50,9 +50,14 @@ class Graph:
         self._graph.initializer.append(onnx.numpy_helper.from_array(array, name))
         return name
 
-    def save(self, path: Path, output: str, name: str, width: int) -> None:
+    def add_output(self, output: str, name: str, *shape: int) -> None:
         self._graph.node.append(onnx.helper.make_node("Identity", [output], [name]))
         self._graph.output.append(
-            onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["N", width])
+            onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["N", *shape])
         )
+
+    def save(self, path: Path, output: str, name: str, width: int) -> None:
+        """`output` comes before any that were added."""
+        self.add_output(output, name, width)
+        self._graph.output.insert(0, self._graph.output.pop())
         path.write_bytes(self._model.SerializeToString())

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from composight.arrays import Floats
+from composight.arrays import Bools, Floats
 
 _MARK = 5  # Times the median distance of an embedding from its row's and column's sum.
 
@@ -41,9 +41,7 @@ def cut_tower(vision: Any, side: int) -> Any:
 def cut_positions(grid: Floats, side: int) -> Floats:
     """[S, S, D] to [side * side, D]. The border stays, with the middle of the rest."""
     trained_side = len(grid)
-    plain = _rows_plus_columns(grid)
-    distances = np.linalg.norm(grid - plain, axis=-1)
-    marked = distances > _MARK * np.median(distances)
+    plain, distances, marked = _marks(grid)
     first = 1 + (trained_side - side) // 2
     kept = [0, *range(first, first + side - 2), trained_side - 1]
     positions: Floats = np.where(marked[..., None], plain, grid)[np.ix_(kept, kept)]
@@ -57,6 +55,21 @@ def cut_positions(grid: Floats, side: int) -> Floats:
         positions[free[nearest]] = grid[tuple(place)]
         free = np.delete(free, nearest)
     return positions
+
+
+def register_tokens(vision: Any, side: int) -> tuple[int, ...]:
+    """The marked places. Interpolation, to a `side` that is not the tower's own, leaves none."""
+    table = vision.embeddings.position_embedding.weight.numpy()
+    if len(table) != side * side:
+        return ()
+    return tuple(np.flatnonzero(_marks(table.reshape(side, side, -1))[2]).tolist())
+
+
+def _marks(grid: Floats) -> tuple[Floats, Floats, Bools]:
+    """The embeddings without marks, their distances from the real ones, and which are marked."""
+    plain = _rows_plus_columns(grid)
+    distances = np.linalg.norm(grid - plain, axis=-1)
+    return plain, distances, distances > _MARK * np.median(distances)
 
 
 def _rows_plus_columns(grid: Floats) -> Floats:

@@ -40,15 +40,33 @@ def image_tower(vision: Any, recipe: FeatureRecipe, linear: Linear) -> tuple[Gra
         states.append(_block(graph, states[-1], layer, linear))
     tokens = _norm(graph, states[-1], vision.post_layernorm)
     pooled, attention = _attention_pool(graph, tokens, vision.head)
-    regions: list[Value] = [
-        *fixed_regions(recipe.size // vision.config.patch_size),
+    side, attention = (
+        recipe.size // vision.config.patch_size,
         graph.op("ReduceMean", attention, [1]),
-    ]
+    )
+    if recipe.regions:
+        graph.add_output(tokens, "tokens", side**2, vision.config.hidden_size)
+        graph.add_output(graph.op("Squeeze", attention, [1]), "attention", side**2)
+    regions: list[Value] = [*fixed_regions(side), attention]
     blocks = [pooled]
     for depth, region in zip(tapped_depths(len(states) - 1), regions, strict=True):
         plain = graph.op("LayerNormalization", states[depth], np.ones(vision.config.hidden_size))
         blocks.append(graph.op("Squeeze", graph.op("MatMul", region, plain), [1]))
     return graph, graph.op("Concat", *blocks, axis=1)
+
+
+def region_head(head: Any, linear: Linear) -> tuple[Graph, str]:
+    """From `tokens` [N, 1, D] to vectors [N, D]: the pooling head, attending to that token alone.
+
+    Its attention is linear in the tokens, so a mean of tokens stands for a mask over them.
+    """
+    attention = head.attention
+    to_value = attention.in_proj_weight.numpy()[-attention.embed_dim :].T
+    value_bias = attention.in_proj_bias.numpy()[-attention.embed_dim :]
+    weight, bias = _weights(attention.out_proj)
+    graph = Graph("tokens", np.float32, [1, attention.embed_dim])
+    x = linear(graph, "tokens", to_value @ weight, value_bias @ weight + bias)
+    return graph, graph.op("Squeeze", _mlp(graph, x, head.layernorm, head.mlp, linear), [1])
 
 
 def tapped_depths(layers: int) -> list[int]:

@@ -15,31 +15,36 @@ from composight.errors import ConfigError, ModelError
 from composight.model.recipe import (
     CUDA_GRAPH,
     IMAGE_GRAPH,
+    REGION_GRAPH,
     TEXT_GRAPH,
     TOKEN_TABLE,
     TOKENIZER_FILE,
     FeatureRecipe,
     Precision,
+    RegionRecipe,
     TextRecipe,
 )
 from composight.model.sessions import open_session
+from composight.search.query import MAX_PHRASES
 from composight_training.backbones.agreement import Normalise, check_agreement, check_image_graphs
 from composight_training.backbones.pretrained import load_pretrained
 from composight_training.backbones.registry import Profile, Source
 from composight_training.backbones.siglip.int8 import expanded_linear, int8_linear
-from composight_training.backbones.siglip.small_input import can_cut, cut_tower
+from composight_training.backbones.siglip.small_input import can_cut, cut_tower, register_tokens
 from composight_training.backbones.siglip.tower_graphs import (
     Linear,
     fixed_regions,
     float_linear,
     half_linear,
     image_tower,
+    region_head,
     tapped_depths,
     text_tower,
 )
 from composight_training.backbones.weights import read_json
 
 _PROBE_TEXTS = ["a photo of a red striped wallet", "ripe banana"]
+_REGIONS = 17  # The most that keep a photo's regions, with their index, within 16 KB.
 _LINEARS: dict[Precision, dict[str, Linear]] = {
     "fp32": {IMAGE_GRAPH: float_linear},
     "fp16": {IMAGE_GRAPH: float_linear, CUDA_GRAPH: half_linear},
@@ -89,7 +94,17 @@ class Siglip:
 
     def export_images(self, profile: Profile, size: int | None, folder: Path) -> FeatureRecipe:
         recipe = self.recipe(profile.precision, size or self.size(profile.patches))
-        vision = self._tower(recipe)
+        return self.export_recipe(recipe, folder)
+
+    def export_recipe(self, recipe: FeatureRecipe, folder: Path) -> FeatureRecipe:
+        """The graphs of these features, and the recipe with the regions that they also give."""
+        vision, side = self._tower(recipe), recipe.size // self._vision.patch_size
+        registers = register_tokens(vision, side)
+        count = min(_REGIONS, (side**2 - len(registers)) // 2)
+        if count >= MAX_PHRASES:
+            regions = RegionRecipe(side=side, count=count, registers=registers)
+            recipe = recipe.model_copy(update={"regions": regions})
+            self._export_region_head(recipe, folder / REGION_GRAPH)
         linears = {folder / name: linear for name, linear in _LINEARS[recipe.precision].items()}
         for path, linear in linears.items():
             graph, features = image_tower(vision, recipe, linear)
@@ -111,6 +126,14 @@ class Siglip:
         actual = open_session(folder / TEXT_GRAPH).run(tokens=rows[ids] * scales[ids])[0]
         expected = text(torch.from_numpy(ids)).pooler_output.numpy()
         check_agreement(actual, expected, 0.99, self._source.name)
+
+    def _export_region_head(self, recipe: FeatureRecipe, path: Path) -> None:
+        head, width = self._model.vision_model.head, self._vision.hidden_size
+        graph, vectors = region_head(head, _LINEARS[recipe.precision][IMAGE_GRAPH])
+        graph.save(path, vectors, "vectors", width)
+        tokens = np.random.default_rng(0).standard_normal((4, 1, width), np.float32)
+        actual = open_session(path).run(tokens=tokens)[0]
+        check_agreement(actual, head(torch.from_numpy(tokens)).numpy(), 0.99, self._source.name)
 
     def _tower(self, recipe: FeatureRecipe) -> Any:
         if recipe.positions == "cut":

@@ -29,9 +29,13 @@ _EXTRA_RANK = 128
 
 @dataclass(frozen=True)
 class TextPrior:
-    """`exact` holds the tower's own vector, in the term's coordinates, for each prompted one."""
+    """`exact` holds the tower's own vector, in the term's coordinates, for each prompted one.
+
+    `attributes` [A, E] is what each attribute adds to a prompt.
+    """
 
     term: Term
+    attributes: Tensor
     exact: dict[Composition, Tensor]
 
 
@@ -71,7 +75,8 @@ def fit_text_prior(
         composer=_UnitSum(table @ basis, count),
         columns=text.width,
     )
-    return TextPrior(term, dict(zip(prompted, prompts @ basis, strict=True)) if keep_exact else {})
+    exact = dict(zip(prompted, prompts @ basis, strict=True)) if keep_exact else {}
+    return TextPrior(term, table[:count], exact)
 
 
 class _UnitSum(Additive):

@@ -1,0 +1,103 @@
+"""What a model sees in each region of some photos."""
+
+from functools import cached_property
+
+import numpy as np
+
+from composight.arrays import Floats
+from composight.model.layout import LEAST_LOG_PROBABILITY, Layout
+from composight.model.probability import log_sigmoid, logsumexp, sigmoid
+from composight.model.readout import ATTRIBUTE_MARGIN
+from composight.model.region_head import RegionHead
+from composight.model.regions import Regions
+
+_LARGEST_LOGIT = 60.0  # Its exponential is still a float32.
+# A product shot has a plain background, and one object that explains most of its regions.
+_PLAIN_FROM, _PLAIN_SHARPNESS = 1.5, 1.5
+_SHARE_FROM, _SHARE_SHARPNESS = 0.5, 12.0
+
+
+class Scenes:
+    """N photos with K regions each. `whole` [N, width] has their image vectors: region 0.
+
+    Probabilities are logarithms. That of an attribute holds given that the region is an object.
+    `prompts` [O, E] are the text tower's logits for the objects.
+    """
+
+    def __init__(
+        self, head: RegionHead, layout: Layout, prompts: Floats, whole: Floats, regions: Regions
+    ) -> None:
+        self.head, self.whole, self.regions = head, whole, regions
+        self.embedding = layout.embedding_of(whole)
+        self.whole_attributes, self.whole_objects = layout.log_probabilities_of(whole)
+        context = self.embedding @ prompts.T
+        self._best_context = context.max(axis=1, keepdims=True)
+        logits, background = head.object_logits(regions, context)
+        self._partition = np.logaddexp(logsumexp(logits), background)
+        self._shares = logits - self._partition
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    @cached_property
+    def objects(self) -> Floats:
+        """[N, K, O]."""
+        return log_sigmoid(self.head.settings.slope * self._shares + self.head.weights.offsets)
+
+    @cached_property
+    def things(self) -> Floats:
+        """[N, K]: of each region's likeliest object."""
+        logits = self.head.settings.slope * self._shares + self.head.weights.offsets
+        return log_sigmoid(logits.max(axis=-1))
+
+    def object(self, ids: int | list[int]) -> Floats:
+        """Columns of `objects`, without the cost of the others."""
+        slope, offsets = self.head.settings.slope, self.head.weights.offsets
+        return log_sigmoid(slope * self._shares[..., ids] + offsets[ids])
+
+    @cached_property
+    def attributes(self) -> Floats:
+        """[N, K, A]."""
+        logits, partitions = self._attribute_logits
+        return np.maximum(logits - partitions[..., self.head.softmaxes], LEAST_LOG_PROBABILITY)
+
+    def new_object(self, prompt: Floats) -> Floats:
+        """[N, K] for a word that the model lacks, from the text tower's logits [E] for it."""
+        settings = self.head.settings
+        context = np.minimum(self.embedding @ prompt[:, None] - self._best_context, 0)
+        logits = settings.object_scale * self.regions.products(prompt) + settings.context * context
+        logits += settings.salience * self.regions.shapes[..., 0]
+        shares = log_sigmoid(logits - self._partition[..., 0])
+        return log_sigmoid(settings.slope * shares + settings.offset)
+
+    def new_attribute(self, direction: Floats, rival: int | None) -> Floats:
+        """The same for an attribute, which competes in the softmax of the attribute `rival`."""
+        logits = self.head.settings.attribute_scale * self.regions.products(direction)
+        if rival is None:
+            return log_sigmoid(logits - ATTRIBUTE_MARGIN)
+        softmax = self.head.softmaxes[rival]
+        margin = ATTRIBUTE_MARGIN * float(self.head.optional[softmax])
+        return log_sigmoid(logits - margin - self._attribute_logits[1][..., softmax])
+
+    @cached_property
+    def single(self) -> Floats:
+        """[N]: the probability that a photo is of one object alone."""
+        main = self.whole_objects.argmax(axis=1)
+        shares = self._shares[np.arange(len(self)), :, main]
+        own = sigmoid(self.head.settings.slope * shares + self.head.weights.offsets[main, None])
+        salience = self.regions.salience
+        share = (salience * own).sum(axis=1) / (salience * np.exp(self.things) + 1e-9).sum(axis=1)
+        plain = sigmoid(_PLAIN_SHARPNESS * (self.embedding @ self.head.weights.plain - _PLAIN_FROM))
+        return plain * sigmoid(_SHARE_SHARPNESS * (share - _SHARE_FROM))
+
+    @cached_property
+    def whole_weights(self) -> Floats:
+        """[N]: the log-weight of region 0, whose attributes may be those of another object."""
+        return np.log(self.single + (1 - self.single) * np.float32(self.head.settings.whole))
+
+    @cached_property
+    def _attribute_logits(self) -> tuple[Floats, Floats]:
+        """With the log-partition of each softmax."""
+        head = self.head
+        logits = head.attribute_logits(self.regions).clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
+        return logits, np.log(np.exp(logits) @ head.membership + head.optional)

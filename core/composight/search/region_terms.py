@@ -1,0 +1,89 @@
+"""A photo as a sparse vector, whose inner product with a query bounds the photo's score.
+
+Most regions are sure of nothing. So a photo keeps only its likeliest objects, attributes and pairs
+of the two, each with the log-probability of its best region, counted up from `LEAST_MATCH`.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from composight.arrays import Floats, Ints
+from composight.model.region_head import RegionHead
+from composight.model.scenes import Scenes
+from composight.search.query import Query
+
+LEAST_MATCH = math.log(0.002)
+"""Below this log-probability a photo is no match, and is ranked by region 0 alone."""
+
+_OBJECTS, _ATTRIBUTES, _PAIRS = 32, 24, 128
+_PAIRED_OBJECTS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class SparseVectors:
+    """A term is unique in its row, and its value is from 0, which pads, to -LEAST_MATCH."""
+
+    terms: Ints  # [N, M]
+    values: Floats  # [N, M]
+
+
+def region_terms(scenes: Scenes) -> SparseVectors:
+    head, weights = scenes.head, scenes.whole_weights[:, None]
+    objects = np.concatenate([(scenes.whole_objects + weights)[:, None], scenes.objects], axis=1)
+    attributes = np.concatenate([scenes.whole_attributes[:, None], scenes.attributes], axis=1)
+    things = np.hstack([weights, scenes.things])
+    count, width = head.applicable.shape
+
+    best = objects.max(axis=1)
+    paired, _ = _highest(best, _PAIRED_OBJECTS)
+    likely = np.take_along_axis(objects, paired[:, None], axis=2)
+    pairs = np.full((*paired.shape, width), LEAST_MATCH, np.float32)
+    for region in range(objects.shape[1]):
+        np.maximum(pairs, likely[:, region, :, None] + attributes[:, region, None], out=pairs)
+    pairs[~head.applicable[paired]] = LEAST_MATCH
+    places, pair_values = _highest(pairs.reshape(len(pairs), -1), _PAIRS)
+    owners = np.take_along_axis(paired, places // max(width, 1), axis=1)
+    pair_terms = _pair(head, places % max(width, 1), owners)
+
+    object_terms, object_values = _highest(best, _OBJECTS)
+    ids, attribute_values = _highest((things[..., None] + attributes).max(axis=1), _ATTRIBUTES)
+    values = np.hstack([object_values, attribute_values, pair_values]) - LEAST_MATCH
+    return SparseVectors(np.hstack([object_terms, count + ids, pair_terms]), values.clip(0))
+
+
+def query_terms(head: RegionHead, phrases: Sequence[Query]) -> tuple[dict[int, float], float]:
+    """Weights for terms, and the constant that makes their sum a bound on the phrases' score.
+
+    Words that the model lacks, and exclusions, can only lower a score, and so have no terms.
+    """
+    vocabulary = head.vocabulary
+    weights: dict[int, float] = {}
+    constant = 0.0
+    for phrase in phrases:
+        ids = [i for i in map(vocabulary.attribute_ids.get, phrase.attributes) if i is not None]
+        if (object := vocabulary.object_ids.get(phrase.object or "")) is not None:
+            terms = [int(_pair(head, i, object)) for i in ids if head.applicable[object, i]]
+            terms = terms or [object]
+        elif phrase.object or phrase.other_words:
+            continue  # The thing meant need not be like any known object.
+        else:
+            terms = [len(vocabulary.objects) + i for i in ids]
+        for term in terms:
+            weights[term] = weights.get(term, 0) + 1 / len(terms)
+        constant += LEAST_MATCH * bool(terms)
+    return weights, constant
+
+
+def _pair(head: RegionHead, attribute: Ints | int, object: Ints | int) -> Ints:
+    objects, attributes = head.applicable.shape
+    return np.asarray(objects + attributes + attribute * objects + object)
+
+
+def _highest(values: Floats, count: int) -> tuple[Ints, Floats]:
+    if values.shape[1] <= count:
+        return np.broadcast_to(np.arange(values.shape[1]), values.shape), values
+    places = np.argpartition(values, -count, axis=1)[:, -count:]
+    return places, np.take_along_axis(values, places, axis=1)

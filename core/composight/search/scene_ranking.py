@@ -1,0 +1,150 @@
+"""Scores photos for a query by their regions: each phrase must be met by a region of its own."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from composight.arrays import Floats, Ints
+from composight.errors import QueryError
+from composight.images.boxes import WHOLE, Box, to_box
+from composight.model.lexicon import Lexicon
+from composight.model.probability import log_complement
+from composight.model.region_head import RegionHead
+from composight.model.regions import SAME_OBJECT_GAP
+from composight.model.scenes import Scenes
+from composight.search.look import Look
+from composight.search.parser import QueryParser
+from composight.search.phrase_ranking import PhrasePlan
+from composight.search.query import MAX_PHRASES, Query
+from composight.search.ranking import Part, resolve, unknown_words
+from composight.search.region_terms import query_terms
+
+# In a photo of one object the regions are its fragments, which say less than the whole does.
+_FRAGMENT_WEIGHT = 0.05
+# A region is in a match's box if it is at least this likely, against the best one.
+_BOXED_FROM = 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """Where a photo meets one phrase, and how likely that is."""
+
+    label: str
+    score: float
+    box: Box
+
+
+class ScenePlan:
+    """`terms` and `constant` bound a photo's log-score: see `region_terms`.
+
+    Where `bounded` is false they only point to likely photos, as does `vector`, the query of whole
+    photos. With `reads_joint`, region 0 may score a little above the bound.
+    """
+
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        head: RegionHead,
+        parser: QueryParser,
+        query: Query,
+        look: Look | None = None,
+    ) -> None:
+        model, vocabulary = lexicon.model, lexicon.vocabulary
+        phrases = [resolve(lexicon, each) for each in query.phrases or [query]]
+        most = 1 if look else MAX_PHRASES
+        if len(phrases) > most:
+            raise QueryError(f"The query asks for {len(phrases)} things; the limit is {most}.")
+        joined = Query.of_phrases(phrases)
+        unknown_words(model, vocabulary, joined)
+        # An excluded object is one that the photo must not have anywhere.
+        things = {name: parser.thing(name) for name in joined.excluded}
+        self._absent = {name: PhrasePlan(lexicon, q) for name, q in things.items() if q}
+        self._phrases = []
+        for phrase in phrases:
+            own = replace(phrase, excluded=tuple(n for n in phrase.excluded if not things[n]))
+            self._phrases.append(
+                PhrasePlan(lexicon, own if look or own != Query() else phrase, look)
+            )
+        plans = [each.query for each in self._phrases]
+        self.phrases = tuple(
+            replace(own, excluded=typed.excluded) for own, typed in zip(plans, phrases, strict=True)
+        )
+        self.query = Query.of_phrases(self.phrases)
+        self.whole = self._phrases[0].whole
+        self.vector = np.mean([each.whole.vector for each in self._phrases], axis=0)
+        self.terms, self.constant = query_terms(head, plans)
+        self._fragments_count = len(phrases) > 1 or look is not None
+        self.bounded = bool(self.terms) and not (look or model.layout.reads_embedding(self.vector))
+        self.reads_joint = bool(model.layout.joint_of(self.vector).any())
+
+    def match(self, scenes: Scenes) -> "Matches":
+        scores = np.stack([each.scores(scenes) for each in self._phrases], axis=1)
+        weighed = scores if self._fragments_count else _weighed(scenes, scores)
+        chosen = _assign(weighed)
+        own = np.take_along_axis(weighed, chosen[..., None], axis=2)[..., 0]
+        present = {
+            name: _weighed(scenes, plan.scores(scenes)[:, None]).max(axis=(1, 2))
+            for name, plan in self._absent.items()
+        }
+        total = own.sum(axis=1) + sum(map(log_complement, present.values()))
+        return Matches(self._phrases, scenes, total, scores[..., 1:], chosen, own, present)
+
+
+@dataclass(frozen=True)
+class Matches:
+    """For N photos and P phrases. Region 0 is the whole photo."""
+
+    _phrases: list[PhrasePlan]
+    _scenes: Scenes
+    log_scores: Floats  # [N]
+    _regions: Floats  # [N, P, K]
+    _chosen: Ints  # [N, P]
+    _own: Floats  # [N, P]
+    _present: dict[str, Floats]
+
+    @property
+    def scores(self) -> Floats:
+        return np.exp(self.log_scores)
+
+    @cached_property
+    def boxes(self) -> Floats:
+        """[N, P, 4]. Where region 0 decided, it is the whole photo unless a region shows more."""
+        scenes, scores = self._scenes, self._regions
+        places = np.where(self._chosen > 0, self._chosen - 1, scores.argmax(axis=2))[..., None]
+        best = np.take_along_axis(scores, places, axis=2)
+        weights = np.exp(np.minimum(scores - best, 0))
+        near = np.take_along_axis(scenes.regions.within(SAME_OBJECT_GAP), places, axis=1)
+        own = scores >= scores.max(axis=1, keepdims=True)
+        weights *= (weights >= _BOXED_FROM) & near & (own | (np.arange(own.shape[2]) == places))
+        scenery = [each.query.object in scenes.head.settings.scenery for each in self._phrases]
+        unplaced = (scenes.single[:, None] > 0.5) | (best[..., 0] < self._own - 2) | scenery
+        whole = (self._chosen == 0) & unplaced
+        return np.where(whole[..., None], np.float32(WHOLE), scenes.regions.boxes(weights))
+
+    def of(self, photo: int) -> tuple[Match, ...]:
+        found = zip(self._phrases, self._own[photo], self.boxes[photo], strict=True)
+        return tuple(Match(p.query.label, float(np.exp(own)), to_box(box)) for p, own, box in found)
+
+    def explain(self, photo: int) -> tuple[Part, ...]:
+        chosen = zip(self._phrases, self._chosen[photo].tolist(), strict=True)
+        parts = [part for each, at in chosen for part in each.explain(self._scenes, photo, at)]
+        for name, present in self._present.items():
+            parts.append(Part(name, "object", float(np.exp(present[photo])), excluded=True))
+        return tuple({(part.name, part.probability): part for part in parts}.values())
+
+
+def _weighed(scenes: Scenes, scores: Floats) -> Floats:
+    weighed = scores.copy()
+    weighed[..., 1:] += np.log(1 - (1 - _FRAGMENT_WEIGHT) * scenes.single)[:, None, None]
+    return weighed
+
+
+def _assign(scores: Floats) -> Ints:
+    """[N, P]: the distinct regions with the highest sum of `scores` [N, P, regions]."""
+    chosen: Ints = scores.argmax(axis=2)
+    for photo in np.flatnonzero((np.diff(np.sort(chosen), axis=1) == 0).any(axis=1)):
+        from scipy.optimize import linear_sum_assignment  # Slow to import.
+
+        chosen[photo] = linear_sum_assignment(scores[photo], maximize=True)[1]
+    return chosen

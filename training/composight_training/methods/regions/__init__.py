@@ -1,0 +1,1 @@
+"""The heads that name the regions of a photo."""

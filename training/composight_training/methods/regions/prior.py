@@ -1,0 +1,61 @@
+"""Heads for regions from the text tower alone."""
+
+import math
+
+import numpy as np
+
+from composight.errors import ModelError
+from composight.model.manifest import RegionSettings
+from composight.model.prompts import prompt
+from composight.model.readout import ATTRIBUTE_MARGIN
+from composight.model.region_head import RegionHead, RegionWeights
+from composight.model.regions import COLOUR_BINS, SHAPE_COLUMNS
+from composight.vocabulary import Vocabulary
+from composight.vocabulary.vocabulary_file import builtin_vocabulary
+from composight_training.backbones import Backbone
+from composight_training.methods.default.text_prior import fit_text_prior
+
+# What a region may be instead of an object. A word that the vocabulary has is left out.
+_BACKGROUND = (
+    *("person", "face", "hair", "skin", "hand", "arm", "leg", "neck"),
+    *("street", "road", "pavement", "building", "wall", "window", "door", "fence", "sign"),
+    *("room", "floor", "ceiling", "ground", "dirt", "sand", "snow", "grass", "tree", "water"),
+    *("mountain", "sky", "light", "shadow", "text"),
+    *("blurry background", "white background"),
+)
+_NOTHING = "background"  # Always a rival, so that no region has to be an object.
+_PLAIN, _PLACES = "white background", ("street", "room")
+_SCENERY_GROUPS = ("landscapes", "outdoor places", "rooms")
+# Fitted on validation photos, with 14 to 306 objects: the more words, the flatter their softmax.
+_OFFSET, _OFFSET_GROWTH = 3.4, 0.8
+
+
+def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
+    text = backbone.recipe.text
+    if text is None or backbone.recipe.regions is None:
+        raise ModelError(f"The backbone {backbone.recipe.backbone} cannot find regions.")
+    known = {*vocabulary.objects, *vocabulary.aliases}
+    names = [*vocabulary.objects, *(name for name in _BACKGROUND if name not in known), _NOTHING]
+    plain, *places = backbone.texts([prompt([name]) for name in (_PLAIN, *_PLACES)])
+    scenery = {"grass"}.union(*(builtin_vocabulary().object_groups[g] for g in _SCENERY_GROUPS))
+    settings = RegionSettings(
+        offset=_OFFSET + _OFFSET_GROWTH * math.log(len(names) / 100),
+        scenery=tuple(name for name in vocabulary.objects if name in scenery),
+    )
+    objects = backbone.texts([prompt([name]) for name in names]).T
+    attributes = fit_text_prior(vocabulary, (), backbone, None, keep_exact=False).attributes.numpy()
+    optional = np.array([group.pick != "one" for group in vocabulary.attribute_groups.values()])
+    count = len(vocabulary.objects)
+    shapes = np.zeros((SHAPE_COLUMNS, count), np.float32)
+    shapes[0] = settings.salience
+    weights = RegionWeights(
+        objects=np.float32(settings.object_scale * text.scale) * objects,
+        shapes=shapes,
+        object_biases=np.zeros(count, np.float32),
+        offsets=np.full(count, settings.offset, np.float32),
+        attributes=np.float32(settings.attribute_scale * text.scale) * attributes.T,
+        colours=np.zeros((COLOUR_BINS, len(attributes)), np.float32),
+        attribute_biases=(-ATTRIBUTE_MARGIN * optional[vocabulary.group_ids()]).astype(np.float32),
+        plain=np.float32(text.scale) * (plain - np.mean(places, axis=0)),
+    )
+    return RegionHead(vocabulary, settings, weights)
