@@ -27,6 +27,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Operate": (
         models.models,
         models.switch,
+        models.add_regions,
         storage.backup,
         storage.restore,
         storage.migrate,

@@ -12,6 +12,8 @@ from typing import TextIO
 from composight.errors import ImageError, InvalidInputError
 from composight.files.output_file import output_file
 from composight.files.spreadsheet import safe_cell
+from composight.images.boxes import format_box
+from composight.recognition.object_finder import Region
 from composight.parallel import ahead, cpu_count
 from composight.recognition.recognizer import Prediction, Recognition, Recognizer
 from composight_cli import api_json
@@ -30,10 +32,15 @@ class Tagged:
     def best(self) -> Prediction | None:
         return next(iter(self.recognition.predictions), None) if self.recognition else None
 
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return (self.recognition and self.recognition.regions) or ()
+
 
 Writer = Callable[[Tagged], None]
 
 _COLUMNS = ("image", "attributes", "object", "label", "probability", "origin", "error")
+_REGION_COLUMNS = (*_COLUMNS[:5], "box", "error")
 
 
 def find_images(paths: Sequence[Path], exclude: Sequence[str] = ()) -> list[Path]:
@@ -58,13 +65,14 @@ def tag_images(
     top_k: int,
     open_world: bool,
     min_feasibility: float | None,
+    regions: bool = False,
 ) -> Iterator[Tagged]:
     """In the order given. A bad image fails alone."""
 
     def tag(path: Path) -> Tagged:
         try:
             found = recognizer.recognize(
-                path, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
+                path, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility, regions=regions
             )
         except ImageError as error:
             return Tagged(path, recognizer, None, str(error))
@@ -72,21 +80,23 @@ def tag_images(
 
     # Reading the device loads the encoder once, before the threads would each load their own.
     threads = cpu_count() + (8 if recognizer.model.encoder.device == "cuda" else 2)
+    if regions and recognizer.model.regions:
+        _ = recognizer.model.region_encoder
     with ThreadPoolExecutor(threads) as pool:
         yield from ahead(pool, tag, files, 2 * threads)
 
 
 @contextmanager
-def tag_writer(out: Path | None) -> Iterator[Writer]:
+def tag_writer(out: Path | None, regions: bool = False) -> Iterator[Writer]:
     """Earlier tags at `out` are replaced only once the new ones are whole."""
     if out is None:
-        yield _reporting(_print_line)
+        yield _reporting(_print_regions if regions else _print_line)
         return
     if out.suffix.lower() not in _FORMATS:
         raise InvalidInputError(f"--out must end in .csv or .jsonl, and {out.name} does not.")
     begin, opening = _FORMATS[out.suffix.lower()]
     with output_file(out, opening) as file:
-        yield _reporting(begin(file))
+        yield _reporting(_begin_region_csv(file) if regions and begin is _begin_csv else begin(file))
 
 
 def _reporting(write: Writer) -> Writer:
@@ -103,6 +113,30 @@ def _print_line(tagged: Tagged) -> None:
         print(
             printable(str(tagged.path)), printable(best.label), f"{best.probability:.3f}", sep="\t"
         )
+
+
+def _print_regions(tagged: Tagged) -> None:
+    for each in tagged.regions:
+        cells = printable(str(tagged.path)), printable(each.label), f"{each.probability:.3f}"
+        print(*cells, format_box(each.box), sep="\t")
+    if tagged.recognition and not tagged.regions:
+        tell(printable(f"No object was found in {tagged.path}."))
+
+
+def _begin_region_csv(file: TextIO) -> Writer:
+    """A row for each object, as in labels.csv, and one for an image without any."""
+    rows = csv.writer(file)
+    rows.writerow(_REGION_COLUMNS)
+
+    def write(tagged: Tagged) -> None:
+        found = [
+            [";".join(r.composition.attributes), r.composition.object, r.label, f"{r.probability:.4f}", format_box(r.box)]
+            for r in tagged.regions
+        ]
+        for cells in found or [[""] * 5]:
+            rows.writerow(map(safe_cell, [str(tagged.path), *cells, tagged.error or ""]))
+
+    return write
 
 
 def _begin_csv(file: TextIO) -> Writer:
@@ -138,6 +172,6 @@ def _begin_json_lines(file: TextIO) -> Writer:
 
 # For each suffix: how to begin such a file, and how an earlier one begins.
 _FORMATS = {
-    ".csv": (_begin_csv, ",".join(_COLUMNS) + "\r\n"),
+    ".csv": (_begin_csv, ",".join(_COLUMNS[:5]) + ",(origin|box),error\r\n"),
     ".jsonl": (_begin_json_lines, r'\{"image": "[^\n]*?", "(error": |model": "\w+", "open_world")'),
 }

@@ -1,6 +1,7 @@
 """The gallery: stored images, features, labels and saved compositions, and search over them."""
 
 from composight.module_aliases import alias_modules
+from composight.search.scene_ranking import Match
 from composight_index.curation.labels import Export, Label, LabelCounts, Labels, LabelTask
 from composight_index.gallery import Gallery
 from composight_index.ingest.folder_scan import FoundFile, Scan, scan_folder
@@ -20,7 +21,7 @@ from composight_index.records import (
     Upload,
 )
 from composight_index.search.filters import Facets, Filter
-from composight_index.search.searcher import MAX_DEPTH, Hit, SearchResult
+from composight_index.search.results import MAX_DEPTH, Hit, SearchResult
 from composight_index.storage.store import Engines
 from composight_index.storage.tables.job_table import JobStatus
 from composight_index.storage.tables.kept_models import KeptModel
@@ -49,6 +50,7 @@ __all__ = [
     "LabelCounts",
     "LabelTask",
     "Labels",
+    "Match",
     "Page",
     "PutResult",
     "Scan",

@@ -1,6 +1,6 @@
 """The gallery's public face: it opens the parts, and each part does its own work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -24,7 +24,8 @@ from composight_index.ingest.jobs import Jobs
 from composight_index.models.active_model import ActiveModel
 from composight_index.models.switching import Models
 from composight_index.search.filters import NO_FILTER, Facets, Filter
-from composight_index.search.searcher import Searcher, SearchResult, Window
+from composight_index.search.searcher import Searcher
+from composight_index.search.results import SearchResult, Window
 from composight_index.shortcuts import Shortcuts
 from composight_index.storage.store import EMBEDDED, Engines, Store
 
@@ -105,10 +106,14 @@ class Gallery(Shortcuts):
         filter: Filter = NO_FILTER,
         explain: bool = False,
         facets: bool = False,
+        box: Sequence[float] | None = None,
     ) -> SearchResult:
-        """`like` is a photo, or the id of a gallery image, which is then never a hit itself."""
+        """`like` is a photo, or the id of a gallery image, which is then never a hit itself.
+
+        With a `box` of that photo, the search is for the object in it.
+        """
         window = Window(top_k, offset, min_score)
-        return self._searcher.search(query, like, filter, window, explain=explain, facets=facets)
+        return self._searcher.search(query, like, filter, window, explain=explain, facets=facets, box=box)
 
     def facets(self, filter: Filter = NO_FILTER) -> Facets:
         """How often each word is predicted over the images that the filter keeps."""

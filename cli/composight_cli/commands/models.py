@@ -1,4 +1,4 @@
-"""Commands on a gallery's models: `models` and `switch`. Neither loads the active one."""
+"""Commands on a gallery's model: `add-regions`, and `models` and `switch`, which do not load it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from composight_cli.options import DataOption, DeviceOption
-from composight_cli.terminal import progress, show_rows, tell
+from composight_cli.terminal import printable, progress, show_rows, tell
 
 
 def models(
@@ -64,3 +64,35 @@ def switch(
     with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
         active = gallery.models.switch(name if kept else folder, on_progress=on_progress)
     print(f"The gallery now uses model {active.id}.")
+
+
+def add_regions(
+    model: Annotated[
+        Path | None, typer.Option(help="A model folder to copy with regions, in place of a gallery.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Where to write that copy.")] = None,
+    data: DataOption = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Give a gallery regions. Its labels stay, and running servers answer meanwhile."""
+    from composight.files.folders import scratch_folder
+    from composight_cli.opening import open_gallery, require_gallery
+    from composight_index.settings import GallerySettings
+    from composight_training.pipeline.add_regions import add_regions as with_regions
+
+    if (model is None) != (out is None):
+        raise typer.BadParameter("Give --model and --out together.")
+    if model and out:
+        with progress() as on_progress:
+            new = with_regions(model, out, on_progress=on_progress)
+        print(printable(f"Wrote model {new.id} to {out}."))
+        return
+    settings = GallerySettings.read(data=data, device=device).model_copy(update={"model": None})
+    require_gallery(settings)
+    with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
+        active = gallery.recognizer.model
+        if active.regions is None:
+            with scratch_folder(settings.data / "regions") as scratch:
+                new = with_regions(active.path, scratch / "model", on_progress=on_progress)
+                active = gallery.models.switch(new.path, on_progress=on_progress)
+    print(f"The gallery uses model {active.id}, which has regions.")

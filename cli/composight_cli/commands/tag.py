@@ -24,6 +24,9 @@ def tag(
         Path | None,
         typer.Option(help="A .csv file for the best composition, or .jsonl for the whole answer."),
     ] = None,
+    regions: Annotated[
+        bool, typer.Option("--regions", help="Name each object of an image, with its box.")
+    ] = False,
     top_k: Annotated[int, typer.Option(min=1, max=1000, help="Predictions in a .jsonl line.")] = 5,
     min_feasibility: MinFeasibilityOption = None,
     data: DataOption = None,
@@ -38,10 +41,12 @@ def tag(
 
     settings = GallerySettings.read(model=model, data=data, device=device)
     files = find_images(paths, exclude or settings.exclude)
-    with tag_writer(out) as write, progress() as on_progress:
+    with tag_writer(out, regions) as write, progress() as on_progress:
         recognizer = open_recognizer(settings, on_progress)
+        if regions and recognizer.model.regions is None:
+            tell("This model sees each image as one object. `composight add-regions` changes that.")
         tagged = 0
-        results = tag_images(recognizer, files, top_k, open_world, min_feasibility)
+        results = tag_images(recognizer, files, top_k, open_world, min_feasibility, regions)
         for done, result in enumerate(results, 1):
             write(result)
             tagged += result.recognition is not None

@@ -36,6 +36,10 @@ def parse_box(text: str) -> Box:
     return check_box(plain.replace(",", " ").split())
 
 
+def format_box(box: Box) -> str:
+    return " ".join(f"{value:g}" for value in box)
+
+
 def to_box(values: Floats) -> Box:
     """Rounded, as no box is known to better than a thousandth."""
     left, top, right, bottom = (round(value, 3) for value in values.tolist())

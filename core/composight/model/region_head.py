@@ -33,7 +33,7 @@ class RegionWeights:
         return cls(*(arrays[f"region_{field.name}"] for field in fields(cls)))
 
     def arrays(self) -> dict[str, Floats]:
-        return {f"region_{field.name}": getattr(self, field.name) for field in fields(self)}
+        return {f"region_{n}": np.ascontiguousarray(a, np.float32) for n, a in vars(self).items()}
 
 
 @dataclass(frozen=True)

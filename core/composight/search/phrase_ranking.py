@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from composight.arrays import Floats
+from composight.arrays import Floats, Ints
 from composight.model.lexicon import Lexicon
 from composight.model.probability import log_complement, log_sigmoid
 from composight.model.prompts import ANY_OBJECT, prompt
@@ -78,13 +78,15 @@ class PhrasePlan:
             regions[:] = NEVER
         return np.column_stack([whole + scenes.whole_weights, regions]).astype(np.float32)
 
-    def explain(self, scenes: Scenes, photo: int, region: int) -> tuple[Part, ...]:
-        if not region:
-            return self.whole.explain(scenes.whole[photo])
-        return tuple(
-            Part(f.name, f.kind, float(np.exp(f.read(scenes)[photo, region - 1])), f.excluded)
-            for f in self._factors
-        )
+    def explain(self, scenes: Scenes, regions: Ints) -> list[tuple[Part, ...]]:
+        """For one region of each photo."""
+        factors = [(each, np.exp(each.read(scenes))) for each in self._factors]
+        return [
+            tuple(Part(f.name, f.kind, float(p[photo, region - 1]), f.excluded) for f, p in factors)
+            if region
+            else self.whole.explain(scenes.whole[photo])
+            for photo, region in enumerate(regions.tolist())
+        ]
 
     def _word(self, kind: Kind, name: str, typed: Query) -> _Factor:
         """A word that is kept from the look counts as far as it was likely there."""

@@ -59,13 +59,13 @@ class ScenePlan:
         unknown_words(model, vocabulary, joined)
         # An excluded object is one that the photo must not have anywhere.
         things = {name: parser.thing(name) for name in joined.excluded}
-        self._absent = {name: PhrasePlan(lexicon, q) for name, q in things.items() if q}
         self._phrases = []
         for phrase in phrases:
             own = replace(phrase, excluded=tuple(n for n in phrase.excluded if not things[n]))
-            self._phrases.append(
-                PhrasePlan(lexicon, own if look or own != Query() else phrase, look)
-            )
+            if not look and own == Query():  # Region 0 must have something to rank by.
+                own = phrase
+            self._phrases.append(PhrasePlan(lexicon, own, look))
+        self._absent = {name: PhrasePlan(lexicon, each) for name, each in things.items() if each}
         plans = [each.query for each in self._phrases]
         self.phrases = tuple(
             replace(own, excluded=typed.excluded) for own, typed in zip(plans, phrases, strict=True)
@@ -127,11 +127,15 @@ class Matches:
         return tuple(Match(p.query.label, float(np.exp(own)), to_box(box)) for p, own, box in found)
 
     def explain(self, photo: int) -> tuple[Part, ...]:
-        chosen = zip(self._phrases, self._chosen[photo].tolist(), strict=True)
-        parts = [part for each, at in chosen for part in each.explain(self._scenes, photo, at)]
+        parts = [part for phrase in self._parts for part in phrase[photo]]
         for name, present in self._present.items():
             parts.append(Part(name, "object", float(np.exp(present[photo])), excluded=True))
-        return tuple({(part.name, part.probability): part for part in parts}.values())
+        return tuple(parts)
+
+    @cached_property
+    def _parts(self) -> list[list[tuple[Part, ...]]]:
+        chosen = zip(self._phrases, self._chosen.T, strict=True)
+        return [each.explain(self._scenes, regions) for each, regions in chosen]
 
 
 def _weighed(scenes: Scenes, scores: Floats) -> Floats:

@@ -101,7 +101,7 @@ class CompressedIndex:
 
     def search(self, vector: Floats, k: int, keep: Bools | None = None) -> tuple[Ints, Floats]:
         rows, estimates = self._estimate(vector, k, keep)
-        best = _top(estimates, 2 * k + _MOST_RESCORED)
+        best = best_places(estimates, 2 * k + _MOST_RESCORED)
         keys, estimates = self._keys.values[best if rows is None else rows[best]], estimates[best]
         scores = np.empty(0, dtype=np.float32)
         while (done := len(scores)) < len(keys):
@@ -182,7 +182,7 @@ def _dense_scores(
     return scores
 
 
-def _top(scores: Floats, count: int) -> Ints:
+def best_places(scores: Floats, count: int) -> Ints:
     """The places of the highest scores, best first, and ties in order of place."""
     places = np.arange(len(scores)) if len(scores) <= count else _highest(scores, count)
     return places[np.argsort(-scores[places], kind="stable")[:count]]

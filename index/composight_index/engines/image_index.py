@@ -1,7 +1,7 @@
 """The seam between the gallery and whatever searches its image vectors."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 from composight.arrays import Floats, Ints
 from composight.errors import UnavailableError
 from composight.model import Model
+from composight.search.region_terms import SparseVectors
 from composight_index.engines.index_terms import Clauses
 from composight_index.storage.database.transactions import Mark
 
@@ -21,11 +22,12 @@ class IndexLostError(UnavailableError):
 
 @dataclass(frozen=True, slots=True)
 class Entries:
-    """Images in order of key, with their vectors and terms."""
+    """Images in order of key, with their vectors and terms, and any terms of their regions."""
 
     keys: Ints
     vectors: Floats
     terms: list[list[int]]
+    regions: SparseVectors | None = None
 
 
 class ImageIndex(Protocol):
@@ -50,6 +52,11 @@ class ImageIndex(Protocol):
 
     def search(self, vector: Floats, k: int, clauses: Clauses) -> tuple[Ints, Floats]:
         """Keys and inner products, best first."""
+
+    def search_regions(
+        self, weights: Mapping[int, float], k: int, clauses: Clauses
+    ) -> tuple[Ints, Floats]:
+        """The same by region terms, for a model with regions. An image with none is left out."""
 
     def count(self, clauses: Clauses, keys: Ints | None = None) -> tuple[int, Ints]:
         """How many images pass, of all or of `keys`, and how many of them have each word."""

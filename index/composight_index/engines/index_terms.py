@@ -12,16 +12,23 @@ import numpy as np
 
 from composight.arrays import Floats
 from composight.model import Model
+from composight.model.instances import photo_tags
+from composight.model.scenes import Scenes
 
 Clauses = tuple[tuple[int, ...], ...]
 """An image passes if it has at least one term of every clause."""
 
 
-def image_terms(model: Model, vectors: Floats, metadata: Sequence[str]) -> list[list[int]]:
-    """The terms of each image, from its vector and its stored JSON."""
-    attributes, objects = model.tags(vectors)
-    terms = [[term] for term in (objects + attributes.shape[1]).tolist()]
-    for row, term in np.argwhere(attributes).tolist():
+def image_terms(
+    model: Model, vectors: Floats, metadata: Sequence[str], scenes: Scenes | None = None
+) -> list[list[int]]:
+    """The terms of each image, from its vector, its stored JSON and any regions."""
+    tags, objects = model.tags(vectors)
+    if scenes is None:
+        terms = [[term] for term in (objects + tags.shape[1]).tolist()]
+    else:
+        tags, terms = photo_tags(scenes, tags, objects), [[] for _ in objects]
+    for row, term in np.argwhere(tags).tolist():
         terms[row].append(term)
     for own, text in zip(terms, metadata, strict=True):
         own += {term for pair in json.loads(text).items() for term in value_terms(*pair)}

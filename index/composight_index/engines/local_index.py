@@ -18,10 +18,11 @@ from composight.arrays import Bools, Floats, Ints
 from composight.model import Model
 from composight.vectors.flat_index import ReadWriteLock
 from composight_index.engines.column import Column
-from composight_index.engines.compressed_index import CompressedIndex
+from composight_index.engines.compressed_index import CompressedIndex, best_places
 from composight_index.engines.exact_index import ExactIndex
 from composight_index.engines.image_index import Entries, ImageIndex, IndexKind, holding
 from composight_index.engines.index_terms import Clauses, word_count
+from composight_index.engines.region_index import RegionIndex
 from composight_index.storage.database.transactions import Mark
 from composight_index.storage.files.local_files import PARTIAL_FILES, disk_errors, replacing
 
@@ -44,6 +45,7 @@ class LocalIndex:
         self._vectors = vectors
         self._keys, self._alive = Column(np.int64), Column(np.bool_)
         self._terms, self._owners = Column(np.int64), Column(np.int32)
+        self._regions = RegionIndex()
         self._dead = 0
         self._mark = self._saved = Mark()
         self._lock = ReadWriteLock()
@@ -67,6 +69,8 @@ class LocalIndex:
         rows = len(self._keys) + np.arange(len(entries.keys))
         with self._lock.writing():
             self._vectors.add(entries.keys, entries.vectors)
+            if entries.regions:
+                self._regions.add(entries.regions)
             self._keys.extend(entries.keys)
             self._alive.extend(np.ones(len(rows), dtype=bool))
             self._terms.extend(np.fromiter(chain.from_iterable(entries.terms), np.int64))
@@ -82,6 +86,17 @@ class LocalIndex:
         with self._lock.reading():
             keep = self._passing(clauses) if clauses or self._dead else None
             return self._vectors.search(vector, k, keep)
+
+    def search_regions(
+        self, weights: Mapping[int, float], k: int, clauses: Clauses
+    ) -> tuple[Ints, Floats]:
+        with self._lock.reading():
+            scores = self._regions.scores(weights)
+            if clauses or self._dead:
+                scores *= self._passing(clauses)
+            rows = np.flatnonzero(scores > 0)
+            rows = rows[best_places(scores[rows], k)]
+            return self._keys.values[rows], scores[rows]
 
     def count(self, clauses: Clauses, keys: Ints | None = None) -> tuple[int, Ints]:
         with self._lock.reading():
@@ -114,6 +129,8 @@ class LocalIndex:
                 "terms": self._terms.values,
                 "owners": self._owners.values,
             }
+            if self._model.regions:
+                arrays |= self._regions.arrays()
             if isinstance(self._vectors, CompressedIndex):
                 arrays |= self._vectors.arrays()
             else:
@@ -126,6 +143,8 @@ class LocalIndex:
         self._mark = self._saved = Mark(*arrays["header"][1:].tolist())
         for name in ("keys", "alive", "terms", "owners"):
             getattr(self, f"_{name}").extend(arrays[name])
+        if self._model.regions:
+            self._regions.restore(arrays, len(self._keys))
         self._dead = int((~self._alive.values).sum())
 
     def _rows(self, keys: Ints) -> Ints:

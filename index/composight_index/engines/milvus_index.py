@@ -7,7 +7,7 @@ call and 4,096 members of an array. Each use begins with a strong read, so it se
 import hashlib
 import logging
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -30,6 +30,8 @@ _TIMEOUT = 10.0
 _LOAD_TIMEOUT = 600.0
 # No image has this key. Its row holds the mark, which is thus lost whenever the data is.
 _MARK_KEY = 0
+# A sparse vector may not be empty, so each has this term. The regions' own are one higher.
+_NO_REGIONS = {0: 1.0}
 _MOST_FETCHED = MAX_RESULTS // 2
 # The collection is not found, or not loaded. Passing faults, such as 106, can read the same.
 _CODES_OF_LOSS = (100, 101)
@@ -81,17 +83,17 @@ class MilvusIndexes:
         """Makes the collection if need be, for another replica may be about to fill it."""
         index = MilvusIndex(self, self._database, self._name(model.id), model)
         with index.updating(_TIMEOUT):
-            self._prepare(index.name, model.width)
+            self._prepare(index.name, model)
         return index
 
     def create(self, model: Model, size: int, sample: Callable[[], Floats]) -> ImageIndex:
         index = MilvusIndex(self, self._database, self._name(model.id), model)
         with index.updating(_TIMEOUT):
-            self._prepare(index.name, model.width)
+            self._prepare(index.name, model)
             # Another replica may have met the same loss first, and have rebuilt part of it.
             if not self._database.has_passed(index.mark()):
                 self.call("drop_collection", index.name)
-                self._prepare(index.name, model.width)
+                self._prepare(index.name, model)
         return index
 
     def keep_only(self, model_ids: Collection[str]) -> None:
@@ -109,20 +111,25 @@ class MilvusIndexes:
     def _name(self, model_id: str) -> str:
         return self._prefix + hashlib.sha256(model_id.encode()).hexdigest()[:16]
 
-    def _prepare(self, name: str, width: int) -> None:
+    def _prepare(self, name: str, model: Model) -> None:
         """Each step is checked on its own, since a crash may have come between any two."""
         client, types = self._pymilvus.MilvusClient, self._pymilvus.DataType
         if not self.call("has_collection", name):
             schema = client.create_schema(auto_id=False)
             schema.add_field("key", types.INT64, is_primary=True)
-            schema.add_field("vector", types.FLOAT_VECTOR, dim=width)
+            schema.add_field("vector", types.FLOAT_VECTOR, dim=model.width)
             schema.add_field("terms", types.ARRAY, element_type=types.INT64, max_capacity=MAX_ARRAY)
+            if model.regions:
+                schema.add_field("regions", types.SPARSE_FLOAT_VECTOR)
             self.call("create_collection", name, schema=schema, consistency_level="Strong")
-        if not self.call("list_indexes", name):
+        # Not the default, HNSW: its graph links images by their inner products with each other,
+        # which say little of those with a query, and it misses most of the best hits.
+        wanted = [("vector", "IVF_FLAT", {"nlist": _LISTS})]
+        if model.regions:
+            wanted.append(("regions", "SPARSE_INVERTED_INDEX", {}))
+        for field, kind, settings in wanted[len(self.call("list_indexes", name)) :]:
             indexes = client.prepare_index_params()
-            # Not the default, HNSW: its graph links images by their inner products with each
-            # other, which say little of those with a query, and it misses most of the best hits.
-            indexes.add_index("vector", "IVF_FLAT", metric_type="IP", params={"nlist": _LISTS})
+            indexes.add_index(field, kind, metric_type="IP", params=settings)
             self.call("create_index", name, indexes, timeout=_LOAD_TIMEOUT)
         self.call("load_collection", name, timeout=_LOAD_TIMEOUT)
 
@@ -164,13 +171,17 @@ class MilvusIndex:
                 entries.keys.tolist(), entries.vectors, entries.terms, strict=True
             )
         ]
+        if sparse := entries.regions:
+            for row, terms, values in zip(rows, sparse.terms, sparse.values, strict=True):
+                pairs = zip((terms + 1).tolist(), values.tolist(), strict=True)
+                row["regions"] = _NO_REGIONS | {term: value for term, value in pairs if value}
         # An upsert, so that repeating a step that was cut short doubles nothing.
         step = MAX_CALL_BYTES // 2 // (4 * self._model.width + 10 * MAX_ARRAY)
         for start in range(0, len(rows), step):
             self._call("upsert", data=rows[start : start + step])
         self.remove(retired)
-        zeros = [0.0] * self._model.width
-        self._call("upsert", data=[{"key": _MARK_KEY, "vector": zeros, "terms": list(mark)}])
+        last = {"key": _MARK_KEY, "vector": [0.0] * self._model.width, "terms": list(mark)}
+        self._call("upsert", data=[last | ({"regions": _NO_REGIONS} if self._model.regions else {})])
 
     def remove(self, keys: Ints) -> None:
         for start in range(0, len(keys), MAX_RESULTS):
@@ -194,10 +205,21 @@ class MilvusIndex:
             if len(hits) == k:
                 break
             level = _CAUGHT_UP
-        keys = np.array([hit["key"] for hit in hits], dtype=np.int64)
-        scores = np.array([hit["distance"] for hit in hits], dtype=np.float32)
-        order = np.lexsort((keys, -scores))
-        return keys[order], scores[order]
+        return _in_order(hits)
+
+    def search_regions(
+        self, weights: Mapping[int, float], k: int, clauses: Clauses
+    ) -> tuple[Ints, Floats]:
+        [hits] = self._call(
+            "search",
+            data=[{term + 1: weight for term, weight in weights.items()}],
+            anns_field="regions",
+            filter=_expression(clauses),
+            limit=min(k, MAX_RESULTS),
+            search_params={"metric_type": "IP"},
+            consistency_level="Strong",
+        )
+        return _in_order([hit for hit in hits if hit["distance"] > 0])
 
     def count(self, clauses: Clauses, keys: Ints | None = None) -> tuple[int, Ints]:
         words, filter = word_count(self._model), _expression(clauses)
@@ -219,6 +241,13 @@ class MilvusIndex:
 
     def save(self, *, closing: bool) -> None:
         pass
+
+
+def _in_order(hits: Any) -> tuple[Ints, Floats]:
+    keys = np.array([hit["key"] for hit in hits], dtype=np.int64)
+    scores = np.array([hit["distance"] for hit in hits], dtype=np.float32)
+    order = np.lexsort((keys, -scores))
+    return keys[order], scores[order]
 
 
 def _expression(clauses: Clauses) -> str:

@@ -17,7 +17,9 @@ from composight_index.models.indexer import FOREVER
 from composight_index.records import ImageRecord, Metadata, Page, PutResult, StoredFile, Upload
 from composight_index.storage.files.local_files import thumbnail_name
 from composight_index.storage.store import Store
-from composight_index.storage.tables.image_table import to_record
+from composight_index.storage.tables.image_table import to_record, unpack
+from composight.model.regions import Regions
+from composight.recognition.object_finder import Region
 
 
 class Images:
@@ -109,6 +111,17 @@ class Images:
             with suppress(StorageError):  # A full disk need not stop anyone from looking.
                 files.write(thumbnail_name(sha256), data)
         return StoredFile(data, "image/jpeg", sha256)
+
+    def objects(
+        self, id: str, *, open_world: bool = False, min_feasibility: float | None = None
+    ) -> tuple[Region, ...]:
+        """`Recognizer.find_objects` for an image of the gallery, from its stored features."""
+        view = self._active.view
+        vector, packed = view.indexer.stored(id)
+        regions = Regions.unpack([packed]) if packed else None
+        return view.recognizer.find_objects(
+            unpack([vector])[0], regions, open_world=open_world, min_feasibility=min_feasibility
+        )
 
     def _ingest(self, encode: Encode, incoming: Iterable[Incoming]) -> Iterator[PutResult]:
         return ingest(self._store.images, lambda: self._active.view.model, encode, incoming)

@@ -15,7 +15,8 @@ from composight.model import Model
 from composight.model.encoder import Encode
 from composight.parallel import ahead, batch_size, cpu_count
 from composight_index.records import Metadata, PutResult, check_id, dump_metadata
-from composight_index.storage.tables.image_table import ImageTable, NewImage, pack
+from composight_index.storage.tables.image_table import ImageTable, NewImage
+from composight_index.storage.tables.feature_rows import ByFingerprint, by_fingerprint, extract
 
 _BATCH_BYTES = 64 << 20
 
@@ -47,31 +48,27 @@ def ingest(
             info, sha256 = inspect(data), hashlib.sha256(data).hexdigest()
             origin = image.source, image.stamp, image.ticket
             new = NewImage(image.id, data, sha256, info, metadata, *origin)
-            known = table.features(model.fingerprint, [sha256])
+            known = table.features(model.region_fingerprint or model.fingerprint, [sha256])
             return new, None if known else model.encoder.prepare(data)
         except (ImageError, InvalidInputError) as error:
             return PutResult(image.id, "failed", error=error)
 
-    def embed(
-        batch: Sequence[Incoming],
-    ) -> tuple[list[NewImage | PutResult], str, dict[str, bytes]]:
+    def embed(batch: Sequence[Incoming]) -> tuple[list[NewImage | PutResult], ByFingerprint]:
         model = active()
         checked = list(decoders.map(partial(check, model), batch))
         sound = [each for each in checked if isinstance(each, tuple)]
         pixels = {image.sha256: own for image, own in sound if own is not None}
-        rows = encode(model.encoder, np.stack(list(pixels.values()))) if pixels else ()
-        vectors = dict(zip(pixels, map(pack, rows), strict=True))
         outcomes = [each[0] if isinstance(each, tuple) else each for each in checked]
-        return outcomes, model.fingerprint, vectors
+        return outcomes, by_fingerprint(model, extract(model, encode, pixels))
 
     # While this thread writes one batch, a second is in the encoder and a third is decoded.
     with (
         ThreadPoolExecutor(cpu_count(), "decode") as decoders,
         ThreadPoolExecutor(2, "embed") as embedders,
     ):
-        for batch, fingerprint, vectors in ahead(embedders, embed, _batches(images), 2):
+        for batch, extracted in ahead(embedders, embed, _batches(images), 2):
             new = [each for each in batch if isinstance(each, NewImage)]
-            results = iter(table.put(new, fingerprint, vectors) if new else ())
+            results = iter(table.put(new, extracted) if new else ())
             yield from (each if isinstance(each, PutResult) else next(results) for each in batch)
 
 

@@ -37,7 +37,11 @@ from composight_index.engines.index_terms import image_terms
 from composight_index.storage.database.schema import changes, features, images
 from composight_index.storage.database.transactions import AnyRow, Mark
 from composight_index.storage.store import Store
-from composight_index.storage.tables.image_table import pack, unpack
+from composight_index.storage.tables.feature_rows import FeatureRows, Stored, by_fingerprint, extract, to_scenes
+from composight_index.storage.tables.image_table import no_such_image, unpack
+from composight_index.records import check_id
+from composight.model.encoder import ImageEncoder
+from composight.search.region_terms import region_terms
 
 REQUEST_PATIENCE = 10.0
 FOREVER = 1e6
@@ -61,12 +65,8 @@ class Indexer:
         self._engine = engine
         self._stop = stop
         self._replacing = threading.Lock()
-        own = and_(
-            features.c.sha256 == images.c.sha256, features.c.fingerprint == model.fingerprint
-        )
-        self._images = select(
-            images.c.key, images.c.id, images.c.sha256, images.c.metadata, features.c.vector
-        ).select_from(images.outerjoin(features, own))
+        self.rows = FeatureRows(store.database, model)
+        self._images = self.rows.images
 
     @property
     def kind(self) -> IndexKind | None:
@@ -123,13 +123,12 @@ class Indexer:
             return
         index.save(closing=False)
 
-    def image_vector(self, id: str, sha256: str) -> Floats | None:
-        """None for an image that has been deleted, or whose stored file is of no use."""
-        stored = self._store.images.features(self.model.fingerprint, [sha256])
-        if not (stored := stored or self._embed({sha256: id})):
-            return None
-        vector: Floats = self.model.image_vectors(unpack([stored[sha256]]))[0]
-        return vector
+    def stored(self, id: str) -> Stored:
+        """An image's features, which are extracted now if only another backbone's are stored."""
+        for row in self._database.rows(self._images.where(images.c.id == check_id(id))):
+            if stored := self.rows.stored(row) or self._embed({row.sha256: id}).get(row.sha256):
+                return stored
+        raise no_such_image(id)
 
     def _replace(
         self, old: ImageIndex | None, patience: float, on_progress: Progress | None, damaged: bool
@@ -154,7 +153,7 @@ class Indexer:
 
     def _sample(self) -> Floats:
         # Hashes are in no order that has to do with the pictures.
-        some = self._images.where(features.c.vector.is_not(None)).order_by(images.c.sha256)
+        some = self._images.where(~self.rows.lacking).order_by(images.c.sha256)
         rows = self._database.rows(some.limit(_SAMPLE))
         return self.model.image_vectors(unpack([row.vector for row in rows]))
 
@@ -185,22 +184,30 @@ class Indexer:
     def _update(self, chunk: tuple[int, int, list[AnyRow]]) -> tuple[Entries, Ints, Mark]:
         after, last, rows = chunk
         # A process that has not yet heard of a switch stores the features of its own backbone.
-        late = self._embed({row.sha256: row.id for row in rows if row.vector is None})
-        rows = [row for row in rows if row.vector or row.sha256 in late]
-        vectors = np.empty((0, self.model.width), dtype=np.float32)
-        if rows:
-            vectors = self.model.image_vectors(unpack([r.vector or late[r.sha256] for r in rows]))
-        terms = image_terms(self.model, vectors, [row.metadata for row in rows])
-        entries = Entries(np.array([row.key for row in rows], dtype=np.int64), vectors, terms)
+        late = self._embed({row.sha256: row.id for row in rows if not self.rows.stored(row)})
+        found = [(row, self.rows.stored(row) or late.get(row.sha256)) for row in rows]
+        entries = self._entries([row for row, own in found if own], [own for _, own in found if own])
         ended = select(changes.c.retired).where(
             changes.c.sequence > after, changes.c.sequence <= last, changes.c.retired.is_not(None)
         )
         retired = np.array([row[0] for row in self._database.rows(ended)], dtype=np.int64)
         return entries, retired, self._database.mark_at(last) or Mark()
 
+    def _entries(self, rows: list[AnyRow], stored: list[Stored]) -> Entries:
+        model, keys = self.model, np.array([row.key for row in rows], dtype=np.int64)
+        if not rows:
+            return Entries(keys, np.empty((0, model.width), dtype=np.float32), [])
+        metadata = [row.metadata for row in rows]
+        if model.regions is None:
+            vectors = model.image_vectors(unpack([each.vector for each in stored]))
+            return Entries(keys, vectors, image_terms(model, vectors, metadata))
+        scenes = to_scenes(model, stored)
+        terms = image_terms(model, scenes.whole, metadata, scenes)
+        return Entries(keys, scenes.whole, terms, region_terms(scenes))
+
     def _embed_all(self, after: int, on_progress: Progress | None) -> None:
         """Embed the images that another backbone stored. What is done stays done."""
-        lacking = self._images.where(features.c.sha256.is_(None), images.c.key > after)
+        lacking = self._images.where(self.rows.lacking, images.c.key > after)
         total = self._database.rows(lacking.with_only_columns(func.count()))[0][0]
         done = 0
         while done < total:
@@ -215,7 +222,7 @@ class Indexer:
         if on_progress and done < total:  # Copies of one image were embedded together.
             on_progress("embedding", total, total)
 
-    def _embed(self, ids: dict[str, str]) -> dict[str, bytes]:
+    def _embed(self, ids: dict[str, str]) -> dict[str, Stored]:
         """Compute and store the features of these contents, given an id of each."""
         if not ids:
             return {}
@@ -224,11 +231,11 @@ class Indexer:
         pixels = {sha256: own for sha256, own in prepared.items() if own is not None}
         if not pixels:
             return {}
-        rows = self.model.encoder.encode(np.stack(list(pixels.values())))
-        vectors = dict(zip(pixels, map(pack, rows), strict=True))
+        stored = extract(self.model, ImageEncoder.encode, pixels)
         with self._database.writing() as write:
-            self._store.images.add_features(write, self.model.fingerprint, vectors)
-        return vectors
+            for fingerprint, vectors in by_fingerprint(self.model, stored).items():
+                self._store.images.add_features(write, fingerprint, vectors)
+        return stored
 
     def _prepare(self, id: str, sha256: str) -> Pixels | None:
         try:

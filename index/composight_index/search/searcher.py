@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from composight.arrays import Floats
-from composight.errors import InvalidInputError
+from composight.errors import QueryError
 from composight.model import Model
 from composight.model.encoder import Encode
 from composight.search.query import Query
@@ -20,58 +20,12 @@ from composight_index.search.filters import Facets, Filter, to_clauses, to_facet
 from composight_index.storage.store import Store
 from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
 
-MAX_DEPTH = 10_000
-FACET_DEPTH = 100
-# How far past each end of a page a run of copies is followed. Milvus has room for this many more.
-_WIDEST_MARGIN = 4096
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    image: ImageRecord
-    score: float
-    parts: tuple[Part, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class SearchResult:
-    """`suggestions` gives the nearest known words for each word that is not in the vocabulary.
-
-    `ignored` are those of them that had no effect. `more` says whether a next page has hits.
-    `facets` count the best FACET_DEPTH matches, whichever page this is.
-    """
-
-    model: str
-    query: Query
-    origin: Origin | None
-    ignored: tuple[str, ...]
-    suggestions: dict[str, tuple[str, ...]]
-    hits: tuple[Hit, ...]
-    more: bool
-    facets: Facets | None
-
-
-@dataclass(frozen=True, slots=True)
-class Window:
-    """The part of a ranking that is asked for."""
-
-    top_k: int
-    offset: int
-    min_score: float | None
-
-    def __post_init__(self) -> None:
-        check_range("top_k", self.top_k, 1, MAX_PAGE)
-        check_range("offset", self.offset, 0, MAX_DEPTH - self.top_k)
-        if self.min_score is not None and math.isnan(self.min_score):
-            raise InvalidInputError("min_score must be a number.")
-
-
-@dataclass(frozen=True, slots=True)
-class Example:
-    """The image that a search starts from. `id` is None for one outside the gallery."""
-
-    vector: Floats
-    id: str | None = None
+from collections.abc import Sequence
+from composight.images.boxes import check_box
+from composight_index.search.examples import find_example
+from composight_index.search.results import SearchResult, Window
+from composight_index.search.scene_search import search_scenes
+from composight_index.search.whole_search import search_wholes
 
 
 class Searcher:
@@ -89,11 +43,17 @@ class Searcher:
         *,
         explain: bool,
         facets: bool,
+        box: Sequence[float] | None = None,
     ) -> SearchResult:
-        view = self._active.for_search()
+        if box is not None and like is None:
+            raise QueryError("A box is a part of a photo: give that photo with `like`.")
+        view, table = self._active.for_search(), self._store.images
         query = view.recognizer.planner.parse(query)
-        example = None if like is None else self._example(view, like)
-        return _search(self._store.images, view, query, example, filter, window, explain, facets)
+        part = None if box is None else check_box(box)
+        example = None if like is None else find_example(table, view, self._encode, like, part)
+        by_regions = example.part if example else view.model.regions
+        search = search_scenes if by_regions else search_wholes
+        return search(table, view, query, example, filter, window, explain, facets)
 
     def facets(self, filter: Filter) -> Facets:
         view = self._active.view
@@ -103,80 +63,3 @@ class Searcher:
     def version(self) -> str:
         return f"{self._active.view.model.id}:{self._store.database.state().token:x}"
 
-    def _example(self, view: View, like: str | bytes) -> Example:
-        model = view.model
-        if isinstance(like, bytes):
-            features = self._encode(model.encoder, model.encoder.prepare(like)[None])
-            return Example(model.image_vectors(features)[0])
-        row = self._store.images.row(like)
-        if (vector := view.indexer.image_vector(like, row.sha256)) is None:
-            raise no_such_image(like)
-        return Example(vector, like)
-
-
-def _search(
-    table: ImageTable,
-    view: View,
-    query: Query,
-    example: Example | None,
-    filter: Filter,
-    window: Window,
-    explain: bool,
-    facets: bool,
-) -> SearchResult:
-    planner, indexer = view.recognizer.planner, view.indexer
-    plan = planner.plan(query, example.vector if example else None)
-    clauses = to_clauses(planner, filter)
-    end = window.offset + window.top_k
-    lowest = -math.inf if window.min_score is None else window.min_score
-
-    def rank(index: ImageIndex) -> tuple[list[Hit], bool, Facets | None]:
-        margin = 1
-        while True:
-            depth = max(end + margin, FACET_DEPTH * facets) + (example is not None)
-            keys, products = index.search(plan.vector, depth, clauses)
-            if example and example.id:  # Its key is read now, since it changes with its metadata.
-                others = keys != table.row(example.id).key
-                keys, products = keys[others], products[others]
-            near = slice(max(window.offset - margin, 0), end + margin)
-            records = table.by_keys(nearby := keys[near].tolist())
-            if gone := [key for key in nearby if key not in records]:
-                # Removed or replaced since the index caught up. The database has the last word.
-                index.remove(np.array(gone, dtype=np.int64))
-                index = indexer.catch_up()
-                continue
-            hashes = [records[key].sha256 for key in nearby]
-            # A run of copies that reaches from the page through a margin may go on beyond it.
-            cut_before = near.start > 0 and is_one_file(hashes[: margin + 1])
-            cut_after = len(keys) >= near.stop and is_one_file(hashes[-margin - 1 :])
-            if margin == _WIDEST_MARGIN or not (cut_before or cut_after):
-                break
-            margin *= 16
-        keys[near], products[near] = tie_copies(keys[near], products[near], hashes)
-        scores = plan.probability(products).astype(np.float64)
-        keys, scores = keys[scores >= lowest], scores[scores >= lowest]
-        page = zip(
-            keys[window.offset : end].tolist(), scores[window.offset : end].tolist(), strict=True
-        )
-        hits = [Hit(records[key], score) for key, score in page]
-        counts = to_facets(indexer.model, *index.count((), keys[:FACET_DEPTH])) if facets else None
-        return hits, len(keys) > end and end < MAX_DEPTH, counts
-
-    hits, more, counts = indexer.use(rank)
-    return SearchResult(
-        view.model.id,
-        plan.query,
-        plan.origin,
-        plan.ignored,
-        planner.suggestions(plan.query),
-        tuple(_explained(table, view.model, plan, hits) if explain else hits),
-        more,
-        counts,
-    )
-
-
-def _explained(table: ImageTable, model: Model, plan: SearchPlan, hits: list[Hit]) -> list[Hit]:
-    stored = table.features(model.fingerprint, {hit.image.sha256 for hit in hits})
-    vectors = model.image_vectors(unpack(list(stored.values()))) if stored else ()
-    parts = {sha256: plan.explain(vector) for sha256, vector in zip(stored, vectors, strict=True)}
-    return [Hit(hit.image, hit.score, parts.get(hit.image.sha256, ())) for hit in hits]

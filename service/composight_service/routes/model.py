@@ -38,6 +38,7 @@ def get_model(service: Running) -> schemas.ModelStatus:
         precision=manifest.recipe.precision,
         fingerprint=manifest.fingerprint,
         text_tower=manifest.recipe.text is not None,
+        regions=manifest.regions is not None,
         feasibility_threshold=manifest.feasibility_threshold,
         metrics=manifest.metrics,
         device=device,

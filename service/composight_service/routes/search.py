@@ -77,7 +77,7 @@ async def _queue_search(
     query: str | composight.search.query.Query,
     like: str | None,
     kept: index.Filter,
-    options: SearchOptions,
+    options: PhotoSearchParameters | SearchRequest,
 ) -> SearchResults:
     """A search of known words is answered by the same thread that finds it to be one."""
     work, queues = partial(_search, service, query, like, kept, options), service.queues
@@ -103,7 +103,7 @@ def _search(
     query: str | composight.search.query.Query,
     like: str | bytes | None,
     kept: index.Filter,
-    options: SearchOptions,
+    options: PhotoSearchParameters | SearchRequest,
 ) -> SearchResults:
     with service.metrics.stage("search"):
         result = service.gallery.search(
@@ -115,5 +115,6 @@ def _search(
             filter=kept,
             explain=options.explain,
             facets=options.facets,
+            box=options.part(),
         )
     return SearchResults.of(result)

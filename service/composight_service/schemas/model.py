@@ -49,6 +49,8 @@ class ModelStatus(Answer):
     """Of the features. Models that share it are switched without decoding a photo."""
     text_tower: bool
     """Whether words outside the vocabulary can be searched for and added."""
+    regions: bool
+    """Whether the model finds each object of a photo, or sees the photo only as a whole."""
     feasibility_threshold: float
     metrics: dict[str, float]
     device: str

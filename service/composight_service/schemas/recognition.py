@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 
+from composight.recognition import object_finder
 from composight.recognition import recognizer as core
 from composight.vocabulary.composition import Origin
 from composight_service.schemas.base import Answer
@@ -33,6 +34,32 @@ class Confidence(Answer):
     probability: float
 
 
+class Region(Answer):
+    """One object of a photo."""
+
+    label: str
+    attributes: list[str]
+    object: str
+    probability: float
+    box: list[float]
+    """Left, top, right and bottom, as fractions of the upright photo."""
+
+    @classmethod
+    def of(cls, region: object_finder.Region) -> Self:
+        return cls(
+            label=region.label,
+            attributes=list(region.composition.attributes),
+            object=region.composition.object,
+            probability=min(region.probability, 1),
+            box=list(region.box),
+        )
+
+
+class Regions(Answer):
+    regions: list[Region]
+    """Best first. A model without regions gives the whole photo as the one object."""
+
+
 class Recognition(Answer):
     model: str
     open_world: bool
@@ -42,6 +69,8 @@ class Recognition(Answer):
     predictions: list[Prediction]
     attributes: list[Confidence]
     objects: list[Confidence]
+    regions: list[Region] | None = None
+    """With `regions=true`: each object of the photo, best first."""
 
     @classmethod
     def of(cls, recognition: core.Recognition, recognizer: core.Recognizer) -> Self:
@@ -65,4 +94,5 @@ class Recognition(Answer):
             ],
             attributes=[Confidence.model_validate(each) for each in recognition.attributes],
             objects=[Confidence.model_validate(each) for each in recognition.objects],
+            regions=None if recognition.regions is None else list(map(Region.of, recognition.regions)),
         )

@@ -14,9 +14,9 @@ from filelock import FileLock
 from composight.errors import ConfigError, MissingExtraError, ModelError, StorageError
 from composight.files.folders import cache_folder, staged_folder
 from composight.model.integrity import backbone_checksums, has_checksums, verify_backbone
-from composight.model.recipe import BACKBONE_FILES, CHECKSUMS_FILE, RECIPE_FILE
+from composight.model.recipe import BACKBONE_FILES, CHECKSUMS_FILE, RECIPE_FILE, FeatureRecipe
 from composight.progress import Progress
-from composight_training.backbones.registry import Profile
+from composight_training.backbones.registry import Exporter, Profile
 from composight_training.backbones.weights import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
@@ -53,6 +53,24 @@ def exported_folder(name: str, profile: str, size: int | None, on_progress: Prog
         on_progress("Exporting the backbone", 1, 1)
 
     return _cached_folder(f"{identity} {profile} {size} {PROFILES_VERSION}", export)
+
+
+def exported_again(recipe: FeatureRecipe, on_progress: Progress | None) -> Path:
+    """A backbone folder with the features of an earlier export, and with regions."""
+
+    def export(folder: Path) -> None:
+        _require_train_extra()
+        if on_progress:
+            on_progress("Exporting the backbone", 0, 1)
+        checkpoint = find_checkpoint(recipe.backbone)
+        if checkpoint.digest != recipe.weights:
+            raise ModelError(f"The weights of {recipe.backbone} have changed since the export.")
+        exporter = checkpoint.load()
+        _complete(checkpoint, exporter, exporter.export_recipe(recipe, folder), folder)
+        if on_progress:
+            on_progress("Exporting the backbone", 1, 1)
+
+    return _cached_folder(f"{recipe.backbone} {recipe.fingerprint} {PROFILES_VERSION}", export)
 
 
 def copy_backbone(source: Path, destination: Path) -> None:
@@ -93,7 +111,10 @@ def _is_sound(folder: Path) -> bool:
 
 def _export(checkpoint: Checkpoint, profile: Profile, size: int | None, folder: Path) -> None:
     exporter = checkpoint.load()
-    recipe = exporter.export_images(profile, size, folder)
+    _complete(checkpoint, exporter, exporter.export_images(profile, size, folder), folder)
+
+
+def _complete(checkpoint: Checkpoint, exporter: Exporter, recipe: FeatureRecipe, folder: Path) -> None:
     if recipe.text:  # All profiles share one.
         copy_backbone(_cached_folder(f"{checkpoint.digest} text", exporter.export_texts), folder)
     recipe = recipe.model_copy(update={"revision": REVISION})

@@ -35,6 +35,9 @@ class Exporter(Protocol):
 
     def export_images(self, profile: Profile, size: int | None, folder: Path) -> FeatureRecipe: ...
 
+    def export_recipe(self, recipe: FeatureRecipe, folder: Path) -> FeatureRecipe:
+        """The graphs of given features. The recipe gains regions, if the model has any."""
+
     def export_texts(self, folder: Path) -> None:
         """Asked for only if the recipe has a text tower."""
 

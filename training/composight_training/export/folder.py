@@ -1,12 +1,14 @@
 """Writes a model folder, and chooses on val how the model is deployed."""
 
 import hashlib
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.numpy import save
+from safetensors.numpy import load_file, save
 
 from composight.arrays import Floats
 from composight.errors import StorageError
@@ -20,6 +22,7 @@ from composight.model.manifest import (
     COMPOSER,
     FORMAT_VERSION,
     MANIFEST,
+    TRAINED_ON,
     VISUAL,
     Manifest,
 )
@@ -79,22 +82,42 @@ def export_model(
     sample = world.sample(_READOUT_SAMPLE, np.random.default_rng(0))
     arrays = _arrays(pathways, problem, backbone, sample)
     if regions:
-        arrays |= {
-            n: np.ascontiguousarray(a, np.float32) for n, a in regions.weights.arrays().items()
-        }
+        arrays |= regions.weights.arrays()
+    with _model_folder(out, backbone, arrays) as folder:
+        _export_graphs(pathways, problem, sample, folder)
+        if len(problem.val.truth):
+            manifest = _tuned(Model(folder, manifest, arrays, "cpu"), problem, pathways)
+        _describe(manifest, folder)
+    return Model.load(out)
+
+
+def export_with_regions(model: Model, regions: RegionHead, backbone: Backbone, out: Path) -> Model:
+    """`backbone` has the model's own features."""
+    changes = {"format_version": FORMAT_VERSION, "recipe": backbone.recipe, "regions": regions.settings}
+    arrays = load_file(model.path / ARRAYS) | regions.weights.arrays()
+    with _model_folder(out, backbone, arrays) as folder:
+        for name in (VISUAL, COMPOSER, TRAINED_ON):
+            if (model.path / name).exists():
+                shutil.copyfile(model.path / name, folder / name)
+        _describe(model.manifest.model_copy(update={**changes, "id": ""}), folder)
+    return Model.load(out)
+
+
+@contextmanager
+def _model_folder(out: Path, backbone: Backbone, arrays: dict[str, Floats]) -> Iterator[Path]:
     try:
         with staged_folder(out, check=check_destination) as folder:
             backbone.install(folder / BACKBONE)
-            _export_graphs(pathways, problem, sample, folder)
             (folder / ARRAYS).write_bytes(save(arrays))
-            if len(problem.val.truth):
-                manifest = _tuned(Model(folder, manifest, arrays, "cpu"), problem, pathways)
-            manifest = _sealed(manifest, folder)
-            (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-            (folder / CARD).write_text(model_card(manifest), encoding="utf-8")
+            yield folder
     except OSError as error:
         raise StorageError(f"The model cannot be written to {out}: {error.strerror}.") from error
-    return Model.load(out)
+
+
+def _describe(manifest: Manifest, folder: Path) -> None:
+    manifest = _sealed(manifest, folder)
+    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+    (folder / CARD).write_text(model_card(manifest), encoding="utf-8")
 
 
 def _max_attributes(data: TrainingData) -> int:

@@ -1,6 +1,6 @@
 """Recognition, search and facets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from composight_client import models
@@ -17,12 +17,20 @@ class Search(Sender):
         top_k: int = 5,
         open_world: bool = False,
         min_feasibility: float | None = None,
+        regions: bool = False,
     ) -> models.Recognition:
-        """The best compositions for an image, which is not stored."""
-        query = {"top_k": top_k, "open_world": open_world, "min_feasibility": min_feasibility}
+        """The best compositions for an image, which is not stored. `regions` adds each object."""
+        query = {"top_k": top_k, "open_world": open_world, "min_feasibility": min_feasibility, "regions": regions}
         return self._send(
             Call("POST", "/v1/recognize", models.Recognition, query, images={"image": image})
         )
+
+    def get_regions(
+        self, id: str, *, open_world: bool = False, min_feasibility: float | None = None
+    ) -> models.Regions:
+        """The objects of a gallery image, with their boxes."""
+        query = {"open_world": open_world, "min_feasibility": min_feasibility}
+        return self._send(Call("GET", path_of("/v1/regions", id), models.Regions, query))
 
     def search(
         self,
@@ -36,6 +44,7 @@ class Search(Sender):
         with_attribute: Names | None = None,
         with_object: Names | None = None,
         like: str | None = None,
+        box: Sequence[float] | None = None,
     ) -> models.SearchResults:
         """The images that best match a text, such as `red wallet not striped`."""
         query = {
@@ -48,6 +57,7 @@ class Search(Sender):
             "with_attribute": with_attribute,
             "with_object": with_object,
             "like": like,
+            "box": _as_text(box),
         }
         return self._send(Call("GET", "/v1/search", models.SearchResults, query))
 
@@ -60,6 +70,7 @@ class Search(Sender):
         with_attribute: Names | None = None,
         with_object: Names | None = None,
         like: str | None = None,
+        box: Sequence[float] | None = None,
         page_size: int = 100,
     ) -> Iterator[models.Hit]:
         """Every hit of `search`. Each page is fetched when it is reached."""
@@ -71,6 +82,7 @@ class Search(Sender):
             "with_attribute": with_attribute,
             "with_object": with_object,
             "like": like,
+            "box": _as_text(box),
         }
         first = Call("GET", "/v1/search", models.SearchResults, query)
         return self._iterate(pages(first, "results"))
@@ -90,6 +102,8 @@ class Search(Sender):
         other_words: Names | None = None,
         like: str | None = None,
         filter: models.Filter | None = None,
+        phrases: Sequence[models.Phrase] | None = None,
+        box: Sequence[float] | None = None,
     ) -> models.SearchResults:
         """A search with its words taken apart, or with a filter on metadata."""
         body = {
@@ -105,6 +119,8 @@ class Search(Sender):
             "other_words": other_words,
             "like": like,
             "filter": filter,
+            "phrases": phrases,
+            "box": box,
         }
         return self._send(Call("POST", "/v1/search", models.SearchResults, body=body))
 
@@ -121,6 +137,7 @@ class Search(Sender):
         with_attribute: Names | None = None,
         with_object: Names | None = None,
         metadata: Mapping[str, Any] | None = None,
+        box: Sequence[float] | None = None,
     ) -> models.SearchResults:
         """Images like an uploaded photo, changed as `q` says. The photo is not stored."""
         query = {
@@ -132,6 +149,7 @@ class Search(Sender):
             "facets": facets,
             "with_attribute": with_attribute,
             "with_object": with_object,
+            "box": _as_text(box),
         }
         body, images = {"metadata": metadata}, {"image": image}
         return self._send(
@@ -156,9 +174,14 @@ class Search(Sender):
 
 class AsyncSearch:
     recognize = awaitable(Search.recognize)
+    get_regions = awaitable(Search.get_regions)
     search = awaitable(Search.search)
     iter_search = async_iterable(Search.iter_search)
     search_structured = awaitable(Search.search_structured)
     search_by_photo = awaitable(Search.search_by_photo)
     get_facets = awaitable(Search.get_facets)
     filter_facets = awaitable(Search.filter_facets)
+
+
+def _as_text(box: Sequence[float] | None) -> str | None:
+    return None if box is None else ",".join(map(str, box))

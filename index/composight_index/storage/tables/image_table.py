@@ -136,13 +136,16 @@ class ImageTable:
             write.execute(self._database.insert_if_absent(features), rows)
 
     def put(
-        self, batch: Sequence[NewImage], fingerprint: str, vectors: Mapping[str, bytes]
+        self, batch: Sequence[NewImage], extracted: Mapping[str, Mapping[str, bytes]]
     ) -> list[PutResult]:
+        """`extracted` has new features, by fingerprint and content hash."""
         # The file of a job's image was stored when the job was accepted.
         files = {new.sha256: new.data for new in batch if not new.ticket}
         with self._contents.storing(files) as write:
-            self.add_features(write, fingerprint, vectors)
-            return [self._put_in_turn(write, image, image.sha256 in vectors) for image in batch]
+            for fingerprint, vectors in extracted.items():
+                self.add_features(write, fingerprint, vectors)
+            embedded = set[str]().union(*extracted.values())
+            return [self._put_in_turn(write, image, image.sha256 in embedded) for image in batch]
 
     def _put_in_turn(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
         """An upload takes the place of the earlier ones of its id that still wait in jobs."""

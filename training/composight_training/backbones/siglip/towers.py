@@ -97,7 +97,6 @@ class Siglip:
         return self.export_recipe(recipe, folder)
 
     def export_recipe(self, recipe: FeatureRecipe, folder: Path) -> FeatureRecipe:
-        """The graphs of these features, and the recipe with the regions that they also give."""
         vision, side = self._tower(recipe), recipe.size // self._vision.patch_size
         registers = register_tokens(vision, side)
         count = min(_REGIONS, (side**2 - len(registers)) // 2)

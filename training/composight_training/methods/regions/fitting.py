@@ -6,7 +6,9 @@ A photo shows an object if its best region does. A box only narrows down the reg
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from typing import Any
 import numpy as np
+from numpy.typing import NDArray
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -61,10 +63,8 @@ def fit_region_head(
     regions: Regions,
     labels: Sequence[Sequence[Instance]],
     device: torch.device,
-    *,
-    complete: Sequence[bool],
 ) -> RegionHead:
-    """`context` [N, O] has the whole photos' logits. `complete` labels omit no object."""
+    """`context` [N, O] has the whole photos' logits. An object that is not labelled is absent."""
     sample = regions[:: max(len(regions) // _PHOTOS_AT_ONCE, 1)]
     mean, projection = _projection(sample.embeddings)
     colours = sample.colours.mean(axis=(0, 1))
@@ -73,8 +73,8 @@ def fit_region_head(
         own = slice(start, start + _PHOTOS_AT_ONCE)
         part = regions[own]
         inputs = (part.embeddings - mean) @ projection, part.shapes, part.colours - colours
-        arrays = (*_prior_logits(prior, context[own], part), *inputs)
-        arrays += _targets(prior, part, labels[own], complete[own])
+        logits = *prior.object_logits(part, context[own]), prior.attribute_logits(part)
+        arrays = (*logits, *inputs, *_targets(prior, part, labels[own]))
         batches.append(_Batch(*(torch.as_tensor(array, device=device) for array in arrays)))
 
     weights, (count, width) = prior.weights, prior.applicable.shape
@@ -110,7 +110,7 @@ def _loss(prior: RegionHead, batch: _Batch, change: dict[str, Tensor]) -> Tensor
     logits = batch.object_logits + batch.inputs @ change["objects"]
     logits = logits + batch.shapes @ change["shapes"] + change["object_biases"]
     shares = logits - torch.logaddexp(logits.logsumexp(-1, keepdim=True), batch.background)
-    logits = prior.settings.slope * shares + prior.settings.offset + change["offsets"]
+    logits = prior.settings.slope * shares + logits.new_tensor(prior.weights.offsets) + change["offsets"]
     own = logits[batch.photos, :, batch.objects] + batch.fits
     loss = F.softplus(-_best(own)).sum() + (F.softplus(_best(logits)) * batch.absent).sum()
     elsewhere = F.softplus(_best(logits - 30 * ~batch.outside))
@@ -132,17 +132,11 @@ def _best(logits: Tensor) -> Tensor:
     return (_SHARPNESS * logits).logsumexp(1) / _SHARPNESS
 
 
-def _prior_logits(prior: RegionHead, context: Floats, regions: Regions) -> tuple[Floats, ...]:
-    objects, background = prior.object_logits(regions, context)
-    return objects, background, prior.attribute_logits(regions)
-
-
 def _targets(
     head: RegionHead,
     regions: Regions,
     labels: Sequence[Sequence[Instance]],
-    complete: Sequence[bool],
-) -> tuple[np.ndarray, ...]:
+) -> tuple[NDArray[Any], ...]:
     flat = [(photo, each) for photo, own in enumerate(labels) for each in own]
     photos = np.array([photo for photo, _ in flat])
     ids, objects = head.vocabulary.encode([each.composition for _, each in flat])
@@ -153,14 +147,12 @@ def _targets(
     present = np.zeros(covered.shape[:2], bool)
     present[photos, objects] = True
     outside = ((covered < _OUTSIDE) & present[..., None]).transpose(0, 2, 1)
-    whole = np.array(complete)[:, None]
     attributes = np.zeros((len(flat), len(head.softmaxes) + 1), np.float32)
     np.put_along_axis(attributes, ids, 1, axis=1)
     applies = (head.applicable[objects] @ head.membership > 0) & head.optional
     lacking = (applies & (attributes[:, :-1] @ head.membership == 0)).astype(np.float32)
     fits = np.log(inside + 0.02, dtype=np.float32)
-    absent, outside = ~present & whole, outside & whole[..., None]
-    return absent, outside, photos, objects, fits, attributes[:, :-1], lacking
+    return ~present, outside, photos, objects, fits, attributes[:, :-1], lacking
 
 
 def _projection(embeddings: Floats) -> tuple[Floats, Floats]:

@@ -59,3 +59,20 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
         plain=np.float32(text.scale) * (plain - np.mean(places, axis=0)),
     )
     return RegionHead(vocabulary, settings, weights)
+
+
+def widened_prior(head: RegionHead, vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
+    """The prior for a vocabulary, with what `head` has learnt of the words that both have."""
+    prior = region_prior(vocabulary, backbone)
+    weights = {name: array.copy() for name, array in vars(prior.weights).items()}
+    old = head.vocabulary
+    for before, now, names in (
+        (old.object_ids, vocabulary.object_ids, ("objects", "shapes", "object_biases", "offsets")),
+        (old.attribute_ids, vocabulary.attribute_ids, ("attributes", "colours", "attribute_biases")),
+    ):
+        shared = [word for word in before if word in now]
+        for name in names:
+            learnt = getattr(head.weights, name)[..., [before[word] for word in shared]]
+            weights[name][..., [now[word] for word in shared]] = learnt
+    settings = prior.settings.model_copy(update={"whole": head.settings.whole})
+    return RegionHead(vocabulary, settings, RegionWeights(**weights))

@@ -1,6 +1,7 @@
 """Trains on photos that show several objects."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from composight.arrays import Floats
 from composight.errors import ConfigError
 from composight.model.region_head import RegionHead
 from composight.model.regions import Regions
+from composight.vocabulary.composition import Instance
 from composight_training.backbones import Backbone
 from composight_training.backbones.name_vectors import word_prompts
 from composight_training.config import TrainingConfig
@@ -45,43 +47,49 @@ def train_scenes(
     backbone: Backbone,
     config: TrainingConfig,
     run: Run,
-    *,
-    complete: list[bool] | None = None,
 ) -> tuple[Pathways, TrainingData, RegionHead]:
-    """What to export. The arrays have a row for each of `dataset.photos()`.
-
-    `complete` says which photos have all of their objects labelled; by default, all do.
-    """
-    pathways, data = _whole_photos(dataset, features, backbone, config, run)
+    """What to export. The arrays have a row for each of `dataset.photos()`."""
+    pathways, data = whole_pathways(dataset, features, backbone, config, run)
     photos, training = dataset.photos(), dataset.photos("train")
     rows = [row for row, image in enumerate(photos) if image in training]
-    pooled = features[rows, : backbone.recipe.blocks[0]]
-    prompts = word_prompts(dataset.vocabulary, backbone)[len(dataset.vocabulary.attributes) :]
-    context = pooled @ prompts.T / np.linalg.norm(pooled, axis=1, keepdims=True)
-    prior = region_prior(dataset.vocabulary, backbone)
-    run.progress("Fitting the region heads", 0, 1)
     labels = [own for image, own in photos.items() if image in training]
-    known = [complete[row] if complete else True for row in rows]
-    head = fit_region_head(prior, context, regions[rows], labels, run.device, complete=known)
+    prior = region_prior(dataset.vocabulary, backbone)
+    head = train_regions(prior, labels, features[rows], regions[rows], backbone, run)
+    if not len(data.features):  # The regions have learnt, and region 0 has not.
+        head = replace(head, settings=head.settings.model_copy(update={"whole": _WHOLE_WEIGHT}))
+    return pathways, data, head
+
+
+def train_regions(
+    prior: RegionHead,
+    labels: Sequence[Sequence[Instance]],
+    features: Floats,
+    regions: Regions,
+    backbone: Backbone,
+    run: Run,
+) -> RegionHead:
+    """From photos that have all of their objects labelled."""
+    vocabulary, pooled = prior.vocabulary, features[:, : backbone.recipe.blocks[0]]
+    prompts = word_prompts(vocabulary, backbone)[len(vocabulary.attributes) :]
+    context = pooled @ prompts.T / np.linalg.norm(pooled, axis=1, keepdims=True)
+    run.progress("Fitting the region heads", 0, 1)
+    head = fit_region_head(prior, context, regions, labels, run.device)
     run.progress("Fitting the region heads", 1, 1)
+    run.note(f"The regions learnt from {sum(map(len, labels)):,} objects in {len(labels):,} photos.")
     named = {each.composition.object for own in labels for each in own}
-    changes: dict[str, object] = {
-        "scenery": tuple(n for n in head.settings.scenery if n not in named)
-    }
-    if not len(data.features) and all(known):  # The regions have learnt, and region 0 has not.
-        changes["whole"] = _WHOLE_WEIGHT
-    run.note(f"The regions learnt from {sum(map(len, labels)):,} objects in {len(rows):,} photos.")
-    return pathways, data, replace(head, settings=head.settings.model_copy(update=changes))
+    scenery = tuple(name for name in head.settings.scenery if name not in named)
+    return replace(head, settings=head.settings.model_copy(update={"scenery": scenery}))
 
 
-def _whole_photos(
+def whole_pathways(
     dataset: Dataset, features: Floats, backbone: Backbone, config: TrainingConfig, run: Run
 ) -> tuple[Pathways, TrainingData]:
+    """For region 0, with the data to export them with."""
     rows = {image: row for row, image in enumerate(dataset.photos())}
     counts = Counter(sample.image for sample in dataset.samples)
     singles = replace(dataset, samples=tuple(s for s in dataset.samples if counts[s.image] == 1))
     enough = max(_LEAST_SINGLES, _LEAST_SINGLE_SHARE * len(dataset.photos("train")))
-    if len(singles.split("train")) >= enough:
+    if len(singles.split("train")) >= enough or not backbone.recipe.text:
         data = TrainingData(singles, features[[rows[each.image] for each in singles.samples]])
         return retain_words(train_blend(data, backbone, config, run), data)
     data = TrainingData(replace(dataset, samples=()), features[:0])

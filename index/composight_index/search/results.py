@@ -1,0 +1,75 @@
+"""The part of a ranking that a search asks for, and its answer."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from composight.arrays import Floats
+from composight.errors import InvalidInputError
+from composight.model import Model
+from composight.model.encoder import Encode
+from composight.search.query import Query
+from composight.search.ranking import Part, SearchPlan
+from composight.vocabulary.composition import Origin
+from composight_index.engines.image_index import ImageIndex
+from composight_index.models.active_model import ActiveModel, View
+from composight_index.records import MAX_PAGE, ImageRecord, check_range
+from composight_index.search.copies import is_one_file, tie_copies
+from composight_index.search.filters import Facets, Filter, to_clauses, to_facets
+from composight_index.storage.store import Store
+from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
+
+from composight.search.scene_ranking import Match, ScenePlan
+from composight.images.boxes import Box, check_box
+from composight_index.search.examples import Example, find_example
+
+MAX_DEPTH = 10_000
+FACET_DEPTH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """`matches` has one entry for each of the result's `phrases`."""
+
+    image: ImageRecord
+    score: float
+    parts: tuple[Part, ...] = ()
+    matches: tuple[Match, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    """`suggestions` gives the nearest known words for each word that is not in the vocabulary.
+
+    `ignored` are those of them that had no effect. `more` says whether a next page has hits.
+    `facets` count the best FACET_DEPTH matches, whichever page this is. `phrases` are the things
+    that regions were searched for, and so are empty where whole photos were ranked.
+    """
+
+    model: str
+    query: Query
+    origin: Origin | None
+    ignored: tuple[str, ...]
+    suggestions: dict[str, tuple[str, ...]]
+    hits: tuple[Hit, ...]
+    more: bool
+    facets: Facets | None
+    phrases: tuple[Query, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """The part of a ranking that is asked for."""
+
+    top_k: int
+    offset: int
+    min_score: float | None
+
+    def __post_init__(self) -> None:
+        check_range("top_k", self.top_k, 1, MAX_PAGE)
+        check_range("offset", self.offset, 0, MAX_DEPTH - self.top_k)
+        if self.min_score is not None and math.isnan(self.min_score):
+            raise InvalidInputError("min_score must be a number.")
+
+
