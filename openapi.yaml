@@ -94,6 +94,21 @@ paths:
           description: Keep only images predicted to be one of these.
           title: With Object
         description: Keep only images predicted to be one of these.
+      - name: box
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 200
+          - type: 'null'
+          description: 'Search for the object in this part of the photo: left, top, right and bottom,
+            from 0 to 1.'
+          examples:
+          - 0.1,0.2,0.5,0.9
+          title: Box
+        description: 'Search for the object in this part of the photo: left, top, right and bottom, from
+          0 to 1.'
       - name: like
         in: query
         required: false
@@ -237,6 +252,21 @@ paths:
           description: Keep only images predicted to be one of these.
           title: With Object
         description: Keep only images predicted to be one of these.
+      - name: box
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 200
+          - type: 'null'
+          description: 'Search for the object in this part of the photo: left, top, right and bottom,
+            from 0 to 1.'
+          examples:
+          - 0.1,0.2,0.5,0.9
+          title: Box
+        description: 'Search for the object in this part of the photo: left, top, right and bottom, from
+          0 to 1.'
       responses:
         '200':
           description: Successful Response
@@ -360,6 +390,15 @@ paths:
           description: The model's threshold by default; -1 lifts the mask.
           title: Min Feasibility
         description: The model's threshold by default; -1 lifts the mask.
+      - name: regions
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Also name each object, with its box.
+          default: false
+          title: Regions
+        description: Also name each object, with its box.
       responses:
         '200':
           description: Successful Response
@@ -387,6 +426,60 @@ paths:
             schema:
               type: string
               format: binary
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/regions/{id}:
+    get:
+      tags:
+      - recognition
+      summary: Get Regions
+      description: The objects of a gallery image, with their boxes. No photo is decoded.
+      operationId: get_regions
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      - name: open_world
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Choose from every feasible combination of the vocabulary.
+          default: false
+          title: Open World
+        description: Choose from every feasible combination of the vocabulary.
+      - name: min_feasibility
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1
+            minimum: -1
+          - type: 'null'
+          description: The model's threshold by default; -1 lifts the mask.
+          title: Min Feasibility
+        description: The model's threshold by default; -1 lifts the mask.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Regions'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
       security:
       - key: []
       - cookie: []
@@ -2071,6 +2164,12 @@ components:
             $ref: '#/components/schemas/Part'
           type: array
           title: Parts
+        matches:
+          items:
+            $ref: '#/components/schemas/Match'
+          type: array
+          title: Matches
+          description: One for each of the query's `phrases`, in order.
       type: object
       required:
       - id
@@ -2086,6 +2185,7 @@ components:
       - added
       - score
       - parts
+      - matches
       title: Hit
     Image:
       properties:
@@ -2464,6 +2564,27 @@ components:
       - certainty
       - label
       title: LabelTask
+    Match:
+      properties:
+        label:
+          type: string
+          title: Label
+        score:
+          type: number
+          title: Score
+        box:
+          items:
+            type: number
+          type: array
+          title: Box
+          description: Left, top, right and bottom, as fractions of the upright photo.
+      type: object
+      required:
+      - label
+      - score
+      - box
+      title: Match
+      description: Where the image meets one phrase, and how likely that is.
     ModelChoice:
       properties:
         model:
@@ -2502,6 +2623,10 @@ components:
           type: boolean
           title: Text Tower
           description: Whether words outside the vocabulary can be searched for and added.
+        regions:
+          type: boolean
+          title: Regions
+          description: Whether the model finds each object of a photo, or sees the photo only as a whole.
         feasibility_threshold:
           type: number
           title: Feasibility Threshold
@@ -2544,6 +2669,7 @@ components:
       - precision
       - fingerprint
       - text_tower
+      - regions
       - feasibility_threshold
       - metrics
       - device
@@ -2731,6 +2857,39 @@ components:
       - attribute
       - object
       title: PairWords
+    ParsedPhrase:
+      properties:
+        label:
+          type: string
+          title: Label
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Object
+        excluded:
+          items:
+            type: string
+          type: array
+          title: Excluded
+        other_words:
+          items:
+            type: string
+          type: array
+          title: Other Words
+      type: object
+      required:
+      - label
+      - attributes
+      - object
+      - excluded
+      - other_words
+      title: ParsedPhrase
     ParsedQuery:
       properties:
         attributes:
@@ -2778,6 +2937,12 @@ components:
           type: array
           title: Ignored
           description: Unknown words that had no effect, because the model has no text tower.
+        phrases:
+          items:
+            $ref: '#/components/schemas/ParsedPhrase'
+          type: array
+          title: Phrases
+          description: The things that regions were searched for. Empty where whole photos were ranked.
       type: object
       required:
       - attributes
@@ -2787,7 +2952,9 @@ components:
       - origin
       - suggestions
       - ignored
+      - phrases
       title: ParsedQuery
+      description: With several `phrases`, `attributes` and `object` are those of the first.
     Part:
       properties:
         name:
@@ -2815,6 +2982,44 @@ components:
       - excluded
       title: Part
       description: How likely the image is to show one part of the query.
+    Phrase:
+      properties:
+        attributes:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Attributes
+        object:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: Object
+        excluded:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Excluded
+        other_words:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Other Words
+          description: Words outside the vocabulary.
+      additionalProperties: false
+      type: object
+      title: Phrase
+      description: One thing to search for.
     Prediction:
       properties:
         label:
@@ -2913,6 +3118,14 @@ components:
             $ref: '#/components/schemas/Confidence'
           type: array
           title: Objects
+        regions:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Region'
+            type: array
+          - type: 'null'
+          title: Regions
+          description: 'With `regions=true`: each object of the photo, best first.'
       type: object
       required:
       - model
@@ -2922,6 +3135,49 @@ components:
       - attributes
       - objects
       title: Recognition
+    Region:
+      properties:
+        label:
+          type: string
+          title: Label
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          type: string
+          title: Object
+        probability:
+          type: number
+          title: Probability
+        box:
+          items:
+            type: number
+          type: array
+          title: Box
+          description: Left, top, right and bottom, as fractions of the upright photo.
+      type: object
+      required:
+      - label
+      - attributes
+      - object
+      - probability
+      - box
+      title: Region
+      description: One object of a photo.
+    Regions:
+      properties:
+        regions:
+          items:
+            $ref: '#/components/schemas/Region'
+          type: array
+          title: Regions
+          description: Best first. A model without regions gives the whole photo as the one object.
+      type: object
+      required:
+      - regions
+      title: Regions
     Rule:
       properties:
         attribute:
@@ -3018,6 +3274,13 @@ components:
           maxItems: 64
           title: Other Words
           description: Words outside the vocabulary.
+        phrases:
+          items:
+            $ref: '#/components/schemas/Phrase'
+          type: array
+          maxItems: 6
+          title: Phrases
+          description: Each must be met by a different region of the photo.
         like:
           anyOf:
           - type: string
@@ -3025,12 +3288,23 @@ components:
           - type: 'null'
           title: Like
           description: The id of an image to start from; the words then say what to change.
+        box:
+          anyOf:
+          - items:
+              type: number
+            type: array
+            maxItems: 4
+            minItems: 4
+          - type: 'null'
+          title: Box
+          description: 'Search for the object in this part of `like`: left, top, right and bottom, from
+            0 to 1.'
         filter:
           $ref: '#/components/schemas/Filter'
       additionalProperties: false
       type: object
       title: SearchRequest
-      description: Give the words either as text in `q`, or taken apart.
+      description: Give the words as text in `q`, or taken apart, or as several `phrases`.
     SearchResults:
       properties:
         model:

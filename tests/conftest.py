@@ -11,6 +11,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from tests.accidents import SmallDisk
+from tests.scenes import write_scenes
 from tests.shapes import write_shapes
 from tests.tiny_backbones import tiny_siglip, tiny_timm
 
@@ -104,3 +105,14 @@ def retrained_model(built, shapes, tiny_backbone):
 @pytest.fixture(scope="session")
 def other_backbone_model(built, shapes):
     return built("other-backbone", _trainer(shapes, built("timm", tiny_timm)))
+
+
+@pytest.fixture(scope="session")
+def shape_scenes(built):
+    return built("shape-scenes", write_scenes)
+
+
+@pytest.fixture(scope="session")
+def scene_model(built, shape_scenes, tiny_backbone):
+    """It has regions."""
+    return built("scene", _trainer(shape_scenes, tiny_backbone))

@@ -13,8 +13,8 @@ from composight.errors import ImageError, InvalidInputError
 from composight.files.output_file import output_file
 from composight.files.spreadsheet import safe_cell
 from composight.images.boxes import format_box
-from composight.recognition.object_finder import Region
 from composight.parallel import ahead, cpu_count
+from composight.recognition.object_finder import Region
 from composight.recognition.recognizer import Prediction, Recognition, Recognizer
 from composight_cli import api_json
 from composight_cli.terminal import printable, tell, tell_unsupported
@@ -72,7 +72,11 @@ def tag_images(
     def tag(path: Path) -> Tagged:
         try:
             found = recognizer.recognize(
-                path, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility, regions=regions
+                path,
+                top_k=top_k,
+                open_world=open_world,
+                min_feasibility=min_feasibility,
+                regions=regions,
             )
         except ImageError as error:
             return Tagged(path, recognizer, None, str(error))
@@ -96,7 +100,9 @@ def tag_writer(out: Path | None, regions: bool = False) -> Iterator[Writer]:
         raise InvalidInputError(f"--out must end in .csv or .jsonl, and {out.name} does not.")
     begin, opening = _FORMATS[out.suffix.lower()]
     with output_file(out, opening) as file:
-        yield _reporting(_begin_region_csv(file) if regions and begin is _begin_csv else begin(file))
+        yield _reporting(
+            _begin_region_csv(file) if regions and begin is _begin_csv else begin(file)
+        )
 
 
 def _reporting(write: Writer) -> Writer:
@@ -130,7 +136,13 @@ def _begin_region_csv(file: TextIO) -> Writer:
 
     def write(tagged: Tagged) -> None:
         found = [
-            [";".join(r.composition.attributes), r.composition.object, r.label, f"{r.probability:.4f}", format_box(r.box)]
+            [
+                ";".join(r.composition.attributes),
+                r.composition.object,
+                r.label,
+                f"{r.probability:.4f}",
+                format_box(r.box),
+            ]
             for r in tagged.regions
         ]
         for cells in found or [[""] * 5]:

@@ -24,8 +24,8 @@ from composight_index.ingest.jobs import Jobs
 from composight_index.models.active_model import ActiveModel
 from composight_index.models.switching import Models
 from composight_index.search.filters import NO_FILTER, Facets, Filter
-from composight_index.search.searcher import Searcher
 from composight_index.search.results import SearchResult, Window
+from composight_index.search.searcher import Searcher
 from composight_index.shortcuts import Shortcuts
 from composight_index.storage.store import EMBEDDED, Engines, Store
 
@@ -113,7 +113,9 @@ class Gallery(Shortcuts):
         With a `box` of that photo, the search is for the object in it.
         """
         window = Window(top_k, offset, min_score)
-        return self._searcher.search(query, like, filter, window, explain=explain, facets=facets, box=box)
+        return self._searcher.search(
+            query, like, filter, window, explain=explain, facets=facets, box=box
+        )
 
     def facets(self, filter: Filter = NO_FILTER) -> Facets:
         """How often each word is predicted over the images that the filter keeps."""

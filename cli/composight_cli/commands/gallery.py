@@ -84,7 +84,12 @@ def search(
     start = images.read(like) if like and os.path.isfile(like) else like  # noqa: PTH113
     with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
         result = gallery.search(
-            " ".join(text or ()), top_k=top_k, min_score=min_score, like=start, box=part, explain=as_json
+            " ".join(text or ()),
+            top_k=top_k,
+            min_score=min_score,
+            like=start,
+            box=part,
+            explain=as_json,
         )
     if as_json:
         print(api_json.search(result))

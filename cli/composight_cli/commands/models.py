@@ -68,7 +68,8 @@ def switch(
 
 def add_regions(
     model: Annotated[
-        Path | None, typer.Option(help="A model folder to copy with regions, in place of a gallery.")
+        Path | None,
+        typer.Option(help="A model folder to copy with regions."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Where to write that copy.")] = None,
     data: DataOption = None,

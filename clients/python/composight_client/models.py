@@ -216,6 +216,15 @@ class LabelTask(BaseModel):
     """One that nobody has confirmed yet."""
 
 
+class Match(BaseModel):
+    """Where the image meets one phrase, and how likely that is."""
+
+    label: str
+    score: float
+    box: list[float]
+    """Left, top, right and bottom, as fractions of the upright photo."""
+
+
 class ModelChoice(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
@@ -293,7 +302,17 @@ class PairWords(BaseModel):
     object: str
 
 
+class ParsedPhrase(BaseModel):
+    label: str
+    attributes: list[str]
+    object: str | None
+    excluded: list[str]
+    other_words: list[str]
+
+
 class ParsedQuery(BaseModel):
+    """With several `phrases`, `attributes` and `object` are those of the first."""
+
     attributes: list[str]
     object: str | None
     excluded: list[str]
@@ -305,6 +324,8 @@ class ParsedQuery(BaseModel):
     """The nearest known words to each unknown one."""
     ignored: list[str]
     """Unknown words that had no effect, because the model has no text tower."""
+    phrases: list[ParsedPhrase]
+    """The things that regions were searched for. Empty where whole photos were ranked."""
 
 
 class Part(BaseModel):
@@ -314,6 +335,19 @@ class Part(BaseModel):
     kind: Literal["attribute", "object", "words", "like"]
     probability: float
     excluded: bool
+
+
+class Phrase(BaseModel):
+    """One thing to search for."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    attributes: list[str] | None = None
+    object: str | None = None
+    excluded: list[str] | None = None
+    other_words: list[str] | None = None
+    """Words outside the vocabulary."""
 
 
 class Prediction(BaseModel):
@@ -341,15 +375,20 @@ class Problem(BaseModel):
     """The cause and the remedy, for a person"""
 
 
-class Recognition(BaseModel):
-    model: str
-    open_world: bool
-    """True also where the model declares no compositions, and so has no closed world."""
-    feasibility_threshold: float
-    """The model's own, whatever `min_feasibility` was."""
-    predictions: list[Prediction]
-    attributes: list[Confidence]
-    objects: list[Confidence]
+class Region(BaseModel):
+    """One object of a photo."""
+
+    label: str
+    attributes: list[str]
+    object: str
+    probability: float
+    box: list[float]
+    """Left, top, right and bottom, as fractions of the upright photo."""
+
+
+class Regions(BaseModel):
+    regions: list[Region]
+    """Best first. A model without regions gives the whole photo as the one object."""
 
 
 class Rule(BaseModel):
@@ -363,7 +402,7 @@ class Rules(BaseModel):
 
 
 class SearchRequest(BaseModel):
-    """Give the words either as text in `q`, or taken apart."""
+    """Give the words as text in `q`, or taken apart, or as several `phrases`."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -383,8 +422,12 @@ class SearchRequest(BaseModel):
     excluded: list[str] | None = None
     other_words: list[str] | None = None
     """Words outside the vocabulary."""
+    phrases: list[Phrase] | None = None
+    """Each must be met by a different region of the photo."""
     like: str | None = None
     """The id of an image to start from; the words then say what to change."""
+    box: list[float] | None = None
+    """Search for the object in this part of `like`: left, top, right and bottom, from 0 to 1."""
     filter: Filter | None = None
 
 
@@ -478,6 +521,8 @@ class Hit(BaseModel):
     score: float
     """The probability of a match; for `like` alone, the similarity. The list is sorted by it."""
     parts: list[Part]
+    matches: list[Match]
+    """One for each of the query's `phrases`, in order."""
 
 
 class JobResult(BaseModel):
@@ -502,6 +547,8 @@ class ModelStatus(BaseModel):
     """Of the features. Models that share it are switched without decoding a photo."""
     text_tower: bool
     """Whether words outside the vocabulary can be searched for and added."""
+    regions: bool
+    """Whether the model finds each object of a photo, or sees the photo only as a whole."""
     feasibility_threshold: float
     metrics: dict[str, float]
     device: str
@@ -514,6 +561,19 @@ class ModelStatus(BaseModel):
     """Of the folder given to `composight serve`."""
     switching: TaskStatus | None
     """The latest switch of models that this server was asked for."""
+
+
+class Recognition(BaseModel):
+    model: str
+    open_world: bool
+    """True also where the model declares no compositions, and so has no closed world."""
+    feasibility_threshold: float
+    """The model's own, whatever `min_feasibility` was."""
+    predictions: list[Prediction]
+    attributes: list[Confidence]
+    objects: list[Confidence]
+    regions: list[Region] | None = None
+    """With `regions=true`: each object of the photo, best first."""
 
 
 class SearchResults(BaseModel):

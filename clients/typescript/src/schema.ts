@@ -89,6 +89,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/regions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Regions
+         * @description The objects of a gallery image, with their boxes. No photo is decoded.
+         */
+        get: operations["get_regions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/images/{id}": {
         parameters: {
             query?: never;
@@ -948,6 +968,11 @@ export interface components {
             score: number;
             /** Parts */
             parts: components["schemas"]["Part"][];
+            /**
+             * Matches
+             * @description One for each of the query's `phrases`, in order.
+             */
+            matches: components["schemas"]["Match"][];
         };
         /** Image */
         Image: {
@@ -1178,6 +1203,21 @@ export interface components {
             /** @description One that nobody has confirmed yet. */
             label: components["schemas"]["Label"] | null;
         };
+        /**
+         * Match
+         * @description Where the image meets one phrase, and how likely that is.
+         */
+        Match: {
+            /** Label */
+            label: string;
+            /** Score */
+            score: number;
+            /**
+             * Box
+             * @description Left, top, right and bottom, as fractions of the upright photo.
+             */
+            box: number[];
+        };
         /** ModelChoice */
         ModelChoice: {
             /**
@@ -1208,6 +1248,11 @@ export interface components {
              * @description Whether words outside the vocabulary can be searched for and added.
              */
             text_tower: boolean;
+            /**
+             * Regions
+             * @description Whether the model finds each object of a photo, or sees the photo only as a whole.
+             */
+            regions: boolean;
             /** Feasibility Threshold */
             feasibility_threshold: number;
             /** Metrics */
@@ -1332,7 +1377,23 @@ export interface components {
             /** Object */
             object: string;
         };
-        /** ParsedQuery */
+        /** ParsedPhrase */
+        ParsedPhrase: {
+            /** Label */
+            label: string;
+            /** Attributes */
+            attributes: string[];
+            /** Object */
+            object: string | null;
+            /** Excluded */
+            excluded: string[];
+            /** Other Words */
+            other_words: string[];
+        };
+        /**
+         * ParsedQuery
+         * @description With several `phrases`, `attributes` and `object` are those of the first.
+         */
         ParsedQuery: {
             /** Attributes */
             attributes: string[];
@@ -1362,6 +1423,11 @@ export interface components {
              * @description Unknown words that had no effect, because the model has no text tower.
              */
             ignored: string[];
+            /**
+             * Phrases
+             * @description The things that regions were searched for. Empty where whole photos were ranked.
+             */
+            phrases: components["schemas"]["ParsedPhrase"][];
         };
         /**
          * Part
@@ -1379,6 +1445,23 @@ export interface components {
             probability: number;
             /** Excluded */
             excluded: boolean;
+        };
+        /**
+         * Phrase
+         * @description One thing to search for.
+         */
+        Phrase: {
+            /** Attributes */
+            attributes?: string[];
+            /** Object */
+            object?: string | null;
+            /** Excluded */
+            excluded?: string[];
+            /**
+             * Other Words
+             * @description Words outside the vocabulary.
+             */
+            other_words?: string[];
         };
         /** Prediction */
         Prediction: {
@@ -1451,6 +1534,38 @@ export interface components {
             attributes: components["schemas"]["Confidence"][];
             /** Objects */
             objects: components["schemas"]["Confidence"][];
+            /**
+             * Regions
+             * @description With `regions=true`: each object of the photo, best first.
+             */
+            regions?: components["schemas"]["Region"][] | null;
+        };
+        /**
+         * Region
+         * @description One object of a photo.
+         */
+        Region: {
+            /** Label */
+            label: string;
+            /** Attributes */
+            attributes: string[];
+            /** Object */
+            object: string;
+            /** Probability */
+            probability: number;
+            /**
+             * Box
+             * @description Left, top, right and bottom, as fractions of the upright photo.
+             */
+            box: number[];
+        };
+        /** Regions */
+        Regions: {
+            /**
+             * Regions
+             * @description Best first. A model without regions gives the whole photo as the one object.
+             */
+            regions: components["schemas"]["Region"][];
         };
         /** Rule */
         Rule: {
@@ -1468,7 +1583,7 @@ export interface components {
         };
         /**
          * SearchRequest
-         * @description Give the words either as text in `q`, or taken apart.
+         * @description Give the words as text in `q`, or taken apart, or as several `phrases`.
          */
         SearchRequest: {
             /**
@@ -1516,10 +1631,20 @@ export interface components {
              */
             other_words?: string[];
             /**
+             * Phrases
+             * @description Each must be met by a different region of the photo.
+             */
+            phrases?: components["schemas"]["Phrase"][];
+            /**
              * Like
              * @description The id of an image to start from; the words then say what to change.
              */
             like?: string | null;
+            /**
+             * Box
+             * @description Search for the object in this part of `like`: left, top, right and bottom, from 0 to 1.
+             */
+            box?: number[] | null;
             filter?: components["schemas"]["Filter"];
         };
         /** SearchResults */
@@ -1669,6 +1794,8 @@ export interface operations {
                 with_attribute?: string[];
                 /** @description Keep only images predicted to be one of these. */
                 with_object?: string[];
+                /** @description Search for the object in this part of the photo: left, top, right and bottom, from 0 to 1. */
+                box?: string | null;
                 /** @description The id of an image to start from; `q` then says what to change. */
                 like?: string | null;
             };
@@ -1734,6 +1861,8 @@ export interface operations {
                 with_attribute?: string[];
                 /** @description Keep only images predicted to be one of these. */
                 with_object?: string[];
+                /** @description Search for the object in this part of the photo: left, top, right and bottom, from 0 to 1. */
+                box?: string | null;
             };
             header?: never;
             path?: never;
@@ -1822,6 +1951,8 @@ export interface operations {
                 open_world?: boolean;
                 /** @description The model's threshold by default; -1 lifts the mask. */
                 min_feasibility?: number | null;
+                /** @description Also name each object, with its box. */
+                regions?: boolean;
             };
             header?: never;
             path?: never;
@@ -1844,6 +1975,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Recognition"];
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    get_regions: {
+        parameters: {
+            query?: {
+                /** @description Choose from every feasible combination of the vocabulary. */
+                open_world?: boolean;
+                /** @description The model's threshold by default; -1 lifts the mask. */
+                min_feasibility?: number | null;
+            };
+            header?: never;
+            path: {
+                /** @description May hold slashes. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Regions"];
                 };
             };
             "4XX": components["responses"]["Problem"];

@@ -53,10 +53,10 @@ class Model:
             self.vocabulary, self.readout.vectors.shape[1], manifest.recipe.blocks[0]
         )
         self.width = self.layout.width
-        self.regions = manifest.regions and RegionHead(
-            self.vocabulary, manifest.regions, RegionWeights.read(arrays)
-        )
-        self.region_fingerprint = manifest.regions and manifest.recipe.region_fingerprint
+        self.regions: RegionHead | None = None
+        if manifest.regions:
+            self.regions = RegionHead(self.vocabulary, manifest.regions, RegionWeights.read(arrays))
+        self.region_fingerprint = manifest.recipe.region_fingerprint if self.regions else None
         self.text_vectors: dict[str, Floats] = {}
         self._device = device
         self._open_shift = arrays["open_shift"]

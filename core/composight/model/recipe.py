@@ -84,7 +84,7 @@ class FeatureRecipe(BaseModel):
     @property
     def region_fingerprint(self) -> str | None:
         """Regions are stored apart, so models with and without them share all other features."""
-        return self.regions and _digest([self.fingerprint, self.regions.model_dump()])
+        return _digest([self.fingerprint, self.regions.model_dump()]) if self.regions else None
 
 
 def _digest(fields: object) -> str:

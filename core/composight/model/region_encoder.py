@@ -62,7 +62,8 @@ class RegionEncoder(ImageEncoder):
         vectors: Floats = self._head.run(tokens=tokens[:, None])[0]
         if not np.isfinite(vectors).all():
             raise ModelError(f"{REGION_GRAPH} is damaged, or is not the graph of its recipe.")
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return vectors
 
 
 def _clusters(points: Floats, count: int) -> Ints:

@@ -133,7 +133,8 @@ class Regions:
         near = np.abs(centres[:, None] - centres).max(axis=-1) < max(distance, 1.5 / self._side)
         masks = self.masks.astype(np.float32)
         reached = masks.reshape(-1, len(near)) @ near.astype(np.float32)
-        return reached.reshape(masks.shape) @ masks.transpose(0, 2, 1) > 0
+        within: Bools = reached.reshape(masks.shape) @ masks.transpose(0, 2, 1) > 0
+        return within
 
     def _moments(self, weights: Floats) -> tuple[Floats, Floats]:
         """The centre, and half the sides of the even box that has the same spread."""

@@ -59,7 +59,8 @@ class Scenes:
     def attributes(self) -> Floats:
         """[N, K, A]."""
         logits, partitions = self._attribute_logits
-        return np.maximum(logits - partitions[..., self.head.softmaxes], LEAST_LOG_PROBABILITY)
+        shares: Floats = logits - partitions[..., self.head.softmaxes]
+        return np.maximum(shares, LEAST_LOG_PROBABILITY)
 
     def new_object(self, prompt: Floats) -> Floats:
         """[N, K] for a word that the model lacks, from the text tower's logits [E] for it."""
@@ -87,7 +88,8 @@ class Scenes:
         own = sigmoid(self.head.settings.slope * shares + self.head.weights.offsets[main, None])
         salience = self.regions.salience
         share = (salience * own).sum(axis=1) / (salience * np.exp(self.things) + 1e-9).sum(axis=1)
-        plain = sigmoid(_PLAIN_SHARPNESS * (self.embedding @ self.head.weights.plain - _PLAIN_FROM))
+        logits: Floats = self.embedding @ self.head.weights.plain
+        plain = sigmoid(np.float32(_PLAIN_SHARPNESS) * (logits - np.float32(_PLAIN_FROM)))
         return plain * sigmoid(_SHARE_SHARPNESS * (share - _SHARE_FROM))
 
     @cached_property

@@ -105,7 +105,7 @@ class PhrasePlan:
 
 
 def _likeness(embedding: Floats, scenes: Scenes) -> Floats:
-    return LIKE_WEIGHT * np.minimum(scenes.regions.products(embedding) - 1, 0)
+    return np.float32(LIKE_WEIGHT) * np.minimum(scenes.regions.products(embedding) - 1, 0)
 
 
 def _changed(lexicon: Lexicon, look: Look, change: Query) -> Query:

@@ -120,7 +120,7 @@ class Matches:
         scenery = [each.query.object in scenes.head.settings.scenery for each in self._phrases]
         unplaced = (scenes.single[:, None] > 0.5) | (best[..., 0] < self._own - 2) | scenery
         whole = (self._chosen == 0) & unplaced
-        return np.where(whole[..., None], np.float32(WHOLE), scenes.regions.boxes(weights))
+        return np.where(whole[..., None], np.array(WHOLE, np.float32), scenes.regions.boxes(weights))
 
     def of(self, photo: int) -> tuple[Match, ...]:
         found = zip(self._phrases, self._own[photo], self.boxes[photo], strict=True)

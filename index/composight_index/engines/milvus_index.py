@@ -181,7 +181,9 @@ class MilvusIndex:
             self._call("upsert", data=rows[start : start + step])
         self.remove(retired)
         last = {"key": _MARK_KEY, "vector": [0.0] * self._model.width, "terms": list(mark)}
-        self._call("upsert", data=[last | ({"regions": _NO_REGIONS} if self._model.regions else {})])
+        self._call(
+            "upsert", data=[last | ({"regions": _NO_REGIONS} if self._model.regions else {})]
+        )
 
     def remove(self, keys: Ints) -> None:
         for start in range(0, len(keys), MAX_RESULTS):

@@ -9,7 +9,9 @@ from pathlib import Path
 from composight import images
 from composight.errors import StorageError, StorageFullError, UnavailableError
 from composight.model.encoder import Encode, ImageEncoder
+from composight.model.regions import Regions
 from composight.progress import Progress
+from composight.recognition.object_finder import Region
 from composight_index.ingest.folder_sync import SyncReport, sync_folder
 from composight_index.ingest.pipeline import Incoming, ingest
 from composight_index.models.active_model import ActiveModel
@@ -18,8 +20,6 @@ from composight_index.records import ImageRecord, Metadata, Page, PutResult, Sto
 from composight_index.storage.files.local_files import thumbnail_name
 from composight_index.storage.store import Store
 from composight_index.storage.tables.image_table import to_record, unpack
-from composight.model.regions import Regions
-from composight.recognition.object_finder import Region
 
 
 class Images:

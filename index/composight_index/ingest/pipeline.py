@@ -6,8 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from composight.arrays import Pixels
 from composight.errors import ImageError, InvalidInputError
 from composight.images import inspect
@@ -15,8 +13,8 @@ from composight.model import Model
 from composight.model.encoder import Encode
 from composight.parallel import ahead, batch_size, cpu_count
 from composight_index.records import Metadata, PutResult, check_id, dump_metadata
-from composight_index.storage.tables.image_table import ImageTable, NewImage
 from composight_index.storage.tables.feature_rows import ByFingerprint, by_fingerprint, extract
+from composight_index.storage.tables.image_table import ImageTable, NewImage
 
 _BATCH_BYTES = 64 << 20
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import numpy as np
-from sqlalchemy import and_, func, select
+from sqlalchemy import func, select
 
 from composight.arrays import Floats, Ints, Pixels
 from composight.errors import (
@@ -23,8 +23,10 @@ from composight.errors import (
     UnavailableError,
 )
 from composight.model import Model
+from composight.model.encoder import ImageEncoder
 from composight.parallel import ahead, batch_size, cpu_count
 from composight.progress import Progress
+from composight.search.region_terms import region_terms
 from composight_index.engines.image_index import (
     Entries,
     ImageIndex,
@@ -34,14 +36,18 @@ from composight_index.engines.image_index import (
     holding,
 )
 from composight_index.engines.index_terms import image_terms
-from composight_index.storage.database.schema import changes, features, images
+from composight_index.records import check_id
+from composight_index.storage.database.schema import changes, images
 from composight_index.storage.database.transactions import AnyRow, Mark
 from composight_index.storage.store import Store
-from composight_index.storage.tables.feature_rows import FeatureRows, Stored, by_fingerprint, extract, to_scenes
+from composight_index.storage.tables.feature_rows import (
+    FeatureRows,
+    Stored,
+    by_fingerprint,
+    extract,
+    to_scenes,
+)
 from composight_index.storage.tables.image_table import no_such_image, unpack
-from composight_index.records import check_id
-from composight.model.encoder import ImageEncoder
-from composight.search.region_terms import region_terms
 
 REQUEST_PATIENCE = 10.0
 FOREVER = 1e6
@@ -186,7 +192,9 @@ class Indexer:
         # A process that has not yet heard of a switch stores the features of its own backbone.
         late = self._embed({row.sha256: row.id for row in rows if not self.rows.stored(row)})
         found = [(row, self.rows.stored(row) or late.get(row.sha256)) for row in rows]
-        entries = self._entries([row for row, own in found if own], [own for _, own in found if own])
+        entries = self._entries(
+            [row for row, own in found if own], [own for _, own in found if own]
+        )
         ended = select(changes.c.retired).where(
             changes.c.sequence > after, changes.c.sequence <= last, changes.c.retired.is_not(None)
         )

@@ -9,7 +9,7 @@ from composight.model.encoder import Encode
 from composight.model.scenes import Scenes
 from composight_index.models.active_model import View
 from composight_index.storage.tables.feature_rows import to_scenes
-from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
+from composight_index.storage.tables.image_table import ImageTable, unpack
 
 _LARGEST_DECODED = 4096
 

@@ -3,26 +3,13 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from composight.arrays import Floats
 from composight.errors import InvalidInputError
-from composight.model import Model
-from composight.model.encoder import Encode
 from composight.search.query import Query
-from composight.search.ranking import Part, SearchPlan
+from composight.search.ranking import Part
+from composight.search.scene_ranking import Match
 from composight.vocabulary.composition import Origin
-from composight_index.engines.image_index import ImageIndex
-from composight_index.models.active_model import ActiveModel, View
 from composight_index.records import MAX_PAGE, ImageRecord, check_range
-from composight_index.search.copies import is_one_file, tie_copies
-from composight_index.search.filters import Facets, Filter, to_clauses, to_facets
-from composight_index.storage.store import Store
-from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
-
-from composight.search.scene_ranking import Match, ScenePlan
-from composight.images.boxes import Box, check_box
-from composight_index.search.examples import Example, find_example
+from composight_index.search.filters import Facets
 
 MAX_DEPTH = 10_000
 FACET_DEPTH = 100
@@ -71,5 +58,3 @@ class Window:
         check_range("offset", self.offset, 0, MAX_DEPTH - self.top_k)
         if self.min_score is not None and math.isnan(self.min_score):
             raise InvalidInputError("min_score must be a number.")
-
-

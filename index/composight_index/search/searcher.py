@@ -1,31 +1,18 @@
 """A query to ranked images."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-import numpy as np
-
-from composight.arrays import Floats
 from composight.errors import QueryError
-from composight.model import Model
+from composight.images.boxes import check_box
 from composight.model.encoder import Encode
 from composight.search.query import Query
-from composight.search.ranking import Part, SearchPlan
-from composight.vocabulary.composition import Origin
-from composight_index.engines.image_index import ImageIndex
-from composight_index.models.active_model import ActiveModel, View
-from composight_index.records import MAX_PAGE, ImageRecord, check_range
-from composight_index.search.copies import is_one_file, tie_copies
-from composight_index.search.filters import Facets, Filter, to_clauses, to_facets
-from composight_index.storage.store import Store
-from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
-
-from collections.abc import Sequence
-from composight.images.boxes import check_box
+from composight_index.models.active_model import ActiveModel
 from composight_index.search.examples import find_example
+from composight_index.search.filters import Facets, Filter, to_clauses, to_facets
 from composight_index.search.results import SearchResult, Window
 from composight_index.search.scene_search import search_scenes
 from composight_index.search.whole_search import search_wholes
+from composight_index.storage.store import Store
 
 
 class Searcher:
@@ -62,4 +49,3 @@ class Searcher:
 
     def version(self) -> str:
         return f"{self._active.view.model.id}:{self._store.database.state().token:x}"
-

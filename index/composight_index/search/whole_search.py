@@ -1,29 +1,19 @@
 """Ranks a gallery by one vector for each image."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from composight.arrays import Floats
-from composight.errors import InvalidInputError
 from composight.model import Model
-from composight.model.encoder import Encode
 from composight.search.query import Query
-from composight.search.ranking import Part, SearchPlan
-from composight.vocabulary.composition import Origin
+from composight.search.ranking import SearchPlan
 from composight_index.engines.image_index import ImageIndex
-from composight_index.models.active_model import ActiveModel, View
-from composight_index.records import MAX_PAGE, ImageRecord, check_range
+from composight_index.models.active_model import View
 from composight_index.search.copies import is_one_file, tie_copies
+from composight_index.search.examples import Example
 from composight_index.search.filters import Facets, Filter, to_clauses, to_facets
-from composight_index.storage.store import Store
-from composight_index.storage.tables.image_table import ImageTable, no_such_image, unpack
-
-from composight.search.scene_ranking import Match, ScenePlan
-from composight.images.boxes import Box, check_box
-from composight_index.search.examples import Example, find_example
 from composight_index.search.results import FACET_DEPTH, MAX_DEPTH, Hit, SearchResult, Window
+from composight_index.storage.tables.image_table import ImageTable, unpack
 
 # How far past each end of a page a run of copies is followed. Milvus has room for this many more.
 _WIDEST_MARGIN = 4096

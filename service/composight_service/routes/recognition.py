@@ -8,9 +8,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from composight.recognition.recognizer import MAX_TOP_K
+from composight_service.payloads.image_ids import ImageId
 from composight_service.payloads.uploads import ONE_IMAGE, read_image
 from composight_service.runtime.service import Running, queued
-from composight_service.payloads.image_ids import ImageId
 from composight_service.schemas.recognition import Recognition, Region, Regions
 
 router = APIRouter(tags=["recognition"])
@@ -75,5 +75,7 @@ def get_regions(
     min_feasibility: _MinFeasibility = None,
 ) -> Regions:
     """The objects of a gallery image, with their boxes. No photo is decoded."""
-    found = service.gallery.images.objects(id, open_world=open_world, min_feasibility=min_feasibility)
+    found = service.gallery.images.objects(
+        id, open_world=open_world, min_feasibility=min_feasibility
+    )
     return Regions(regions=list(map(Region.of, found)))

@@ -94,5 +94,7 @@ class Recognition(Answer):
             ],
             attributes=[Confidence.model_validate(each) for each in recognition.attributes],
             objects=[Confidence.model_validate(each) for each in recognition.objects],
-            regions=None if recognition.regions is None else list(map(Region.of, recognition.regions)),
+            regions=None
+            if recognition.regions is None
+            else list(map(Region.of, recognition.regions)),
         )

@@ -6,10 +6,10 @@ from pydantic import ConfigDict, Field
 
 import composight_index as index
 from composight.errors import QueryError
+from composight.images.boxes import Box, check_box, parse_box
 from composight.recognition.recognizer import MAX_TOP_K
 from composight.search.parser import MAX_QUERY_LENGTH
 from composight.search.query import MAX_PHRASES, Query
-from composight.images.boxes import Box, check_box, parse_box
 from composight.search.ranking import PartKind
 from composight.vocabulary.composition import Origin
 from composight_service.schemas.base import MAX_NAME_LENGTH, MAX_NAMES, Answer, Body, Name, Names
@@ -94,7 +94,9 @@ class SearchRequest(Phrase, SearchOptions):
     def query(self) -> str | Query:
         query = self.words()
         if bool(self.q) + bool(self.phrases) + (query != Query()) > 1:
-            raise QueryError("Give the words in `q`, in `phrases` or in the other fields: one of them only.")
+            raise QueryError(
+                "Give the words in `q`, in `phrases` or in the other fields: one of them only."
+            )
         if self.phrases:
             return Query.of_phrases([each.words() for each in self.phrases])
         return self.q or query
@@ -199,7 +201,10 @@ class SearchResults(Answer):
                 ignored=list(result.ignored),
                 phrases=list(map(ParsedPhrase.model_validate, result.phrases)),
             ),
-            results=[Hit.of(hit.image, score=hit.score, parts=hit.parts, matches=hit.matches) for hit in result.hits],
+            results=[
+                Hit.of(hit.image, score=hit.score, parts=hit.parts, matches=hit.matches)
+                for hit in result.hits
+            ],
             more=result.more,
             facets=Facets.of(result.facets) if result.facets else None,
         )

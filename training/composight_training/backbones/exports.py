@@ -114,7 +114,9 @@ def _export(checkpoint: Checkpoint, profile: Profile, size: int | None, folder: 
     _complete(checkpoint, exporter, exporter.export_images(profile, size, folder), folder)
 
 
-def _complete(checkpoint: Checkpoint, exporter: Exporter, recipe: FeatureRecipe, folder: Path) -> None:
+def _complete(
+    checkpoint: Checkpoint, exporter: Exporter, recipe: FeatureRecipe, folder: Path
+) -> None:
     if recipe.text:  # All profiles share one.
         copy_backbone(_cached_folder(f"{checkpoint.digest} text", exporter.export_texts), folder)
     recipe = recipe.model_copy(update={"revision": REVISION})

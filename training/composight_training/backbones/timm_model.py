@@ -23,6 +23,9 @@ class Timm:
     def export_images(self, profile: Profile, size: int | None, folder: Path) -> FeatureRecipe:
         return _export(self._source, size, folder)
 
+    def export_recipe(self, recipe: FeatureRecipe, folder: Path) -> FeatureRecipe:
+        return _export(self._source, recipe.size, folder)
+
     def export_texts(self, folder: Path) -> None:
         raise ModelError(f"The backbone {self._source.name} has no text tower.")
 

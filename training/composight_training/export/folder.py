@@ -93,7 +93,11 @@ def export_model(
 
 def export_with_regions(model: Model, regions: RegionHead, backbone: Backbone, out: Path) -> Model:
     """`backbone` has the model's own features."""
-    changes = {"format_version": FORMAT_VERSION, "recipe": backbone.recipe, "regions": regions.settings}
+    changes = {
+        "format_version": FORMAT_VERSION,
+        "recipe": backbone.recipe,
+        "regions": regions.settings,
+    }
     arrays = load_file(model.path / ARRAYS) | regions.weights.arrays()
     with _model_folder(out, backbone, arrays) as folder:
         for name in (VISUAL, COMPOSER, TRAINED_ON):

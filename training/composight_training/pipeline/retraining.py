@@ -18,18 +18,15 @@ from composight.model import Model
 from composight.model.regions import Regions
 from composight.retraining_job import RetrainingJob, RetrainingReport
 from composight.vocabulary.composition import Composition, Instance
-from composight_training.methods.regions.prior import widened_prior
-from composight_training.methods.regions.training import train_regions, whole_pathways
 from composight_training.backbones import Backbone
 from composight_training.config import GraphSettings, TrainingConfig, WordSettings
 from composight_training.datasets import Dataset, Sample
 from composight_training.datasets.splitting import hold_out
-from composight_training.datasets.training_data import TrainingData
 from composight_training.datasets.vocabulary_fit import fit_vocabulary
 from composight_training.engine.run import Run, torch_device
 from composight_training.export import export_model
-from composight_training.methods.default import train_blend
-from composight_training.methods.default.retention import retain_words
+from composight_training.methods.regions.prior import widened_prior
+from composight_training.methods.regions.training import train_regions, whole_pathways
 
 # With fewer, a val split would take labels from training and tune the model to its own noise.
 _LABELS_FOR_VAL = 200
@@ -85,7 +82,9 @@ def retrain(
     )
 
 
-def _dataset(words: Path, photos: Sequence[Sequence[Instance]], kept: Sequence[Composition]) -> Dataset:
+def _dataset(
+    words: Path, photos: Sequence[Sequence[Instance]], kept: Sequence[Composition]
+) -> Dataset:
     labels = [each.composition for own in photos for each in own]
     vocabulary, notes = fit_vocabulary(words, {*labels, *kept})
     named = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from composight_client import models
-from composight_client._calls import Call, pages
+from composight_client._calls import Call, pages, segment
 from composight_client._operations.sender import Names, Sender, async_iterable, awaitable
 from composight_client._uploads import ImageSource
 
@@ -20,7 +20,12 @@ class Search(Sender):
         regions: bool = False,
     ) -> models.Recognition:
         """The best compositions for an image, which is not stored. `regions` adds each object."""
-        query = {"top_k": top_k, "open_world": open_world, "min_feasibility": min_feasibility, "regions": regions}
+        query = {
+            "top_k": top_k,
+            "open_world": open_world,
+            "min_feasibility": min_feasibility,
+            "regions": regions,
+        }
         return self._send(
             Call("POST", "/v1/recognize", models.Recognition, query, images={"image": image})
         )
@@ -30,7 +35,7 @@ class Search(Sender):
     ) -> models.Regions:
         """The objects of a gallery image, with their boxes."""
         query = {"open_world": open_world, "min_feasibility": min_feasibility}
-        return self._send(Call("GET", path_of("/v1/regions", id), models.Regions, query))
+        return self._send(Call("GET", f"/v1/regions/{segment(id)}", models.Regions, query))
 
     def search(
         self,

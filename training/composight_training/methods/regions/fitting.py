@@ -5,11 +5,11 @@ A photo shows an object if its best region does. A box only narrows down the reg
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-
 from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -110,7 +110,9 @@ def _loss(prior: RegionHead, batch: _Batch, change: dict[str, Tensor]) -> Tensor
     logits = batch.object_logits + batch.inputs @ change["objects"]
     logits = logits + batch.shapes @ change["shapes"] + change["object_biases"]
     shares = logits - torch.logaddexp(logits.logsumexp(-1, keepdim=True), batch.background)
-    logits = prior.settings.slope * shares + logits.new_tensor(prior.weights.offsets) + change["offsets"]
+    logits = (
+        prior.settings.slope * shares + logits.new_tensor(prior.weights.offsets) + change["offsets"]
+    )
     own = logits[batch.photos, :, batch.objects] + batch.fits
     loss = F.softplus(-_best(own)).sum() + (F.softplus(_best(logits)) * batch.absent).sum()
     elsewhere = F.softplus(_best(logits - 30 * ~batch.outside))

@@ -68,7 +68,11 @@ def widened_prior(head: RegionHead, vocabulary: Vocabulary, backbone: Backbone) 
     old = head.vocabulary
     for before, now, names in (
         (old.object_ids, vocabulary.object_ids, ("objects", "shapes", "object_biases", "offsets")),
-        (old.attribute_ids, vocabulary.attribute_ids, ("attributes", "colours", "attribute_biases")),
+        (
+            old.attribute_ids,
+            vocabulary.attribute_ids,
+            ("attributes", "colours", "attribute_biases"),
+        ),
     ):
         shared = [word for word in before if word in now]
         for name in names:

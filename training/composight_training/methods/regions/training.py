@@ -75,7 +75,9 @@ def train_regions(
     run.progress("Fitting the region heads", 0, 1)
     head = fit_region_head(prior, context, regions, labels, run.device)
     run.progress("Fitting the region heads", 1, 1)
-    run.note(f"The regions learnt from {sum(map(len, labels)):,} objects in {len(labels):,} photos.")
+    run.note(
+        f"The regions learnt from {sum(map(len, labels)):,} objects in {len(labels):,} photos."
+    )
     named = {each.composition.object for own in labels for each in own}
     scenery = tuple(name for name in head.settings.scenery if name not in named)
     return replace(head, settings=head.settings.model_copy(update={"scenery": scenery}))
