@@ -39,7 +39,7 @@ class Bench:
         if not (self.work / "init").exists():
             from composight_training.pipeline.zero_shot import init_model
 
-            init_model(self.work / "init", self.dataset)
+            init_model(self.work / "init", self.dataset, regions=False)
         return self.work / "init"
 
     @cached_property

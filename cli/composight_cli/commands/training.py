@@ -47,6 +47,9 @@ def init(
     ] = None,
     backbone: BackboneOption = None,
     profile: ProfileOption = None,
+    regions: Annotated[
+        bool, typer.Option(help="Find each object of a photo. Product shots do not need it.")
+    ] = True,
     device: DeviceOption = "auto",
 ) -> None:
     """Make a model from words alone, with no labelled photos."""
@@ -59,6 +62,7 @@ def init(
             vocabulary,
             backbone=backbone or DEFAULT_BACKBONE,
             profile=profile or "balanced",
+            regions=regions,
             device=device,
             on_progress=on_progress,
         )

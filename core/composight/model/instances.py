@@ -9,12 +9,12 @@ from composight.model.regions import SAME_OBJECT_GAP, Regions
 from composight.model.scenes import Scenes
 
 NAMED_FROM = 0.3
-"""The probability from which an object is named. It gave the best F1 on validation photos."""
+"""The probability from which an object is named. F1 on validation photos peaks near it."""
 
 _PART_FROM = 0.15
 # A region is part of a likelier neighbour if it is at least this likely, against its own best
-# name, to be what the neighbour is.
-_CONFUSABLE = 0.6
+# name, to be what the neighbour is. For close names, as "girl" and "woman" are, less will do.
+_NAME_SIMILARITIES, _CONFUSABLE = (0.45, 0.75), (0.8, 0.25)
 _SURE, _LEAST_SALIENCE = 0.8, 0.04
 
 
@@ -29,14 +29,17 @@ class Instances:
     attributes: Floats  # [N, K, A]: probabilities, over the object's parts
 
 
-def find_instances(regions: Regions, objects: Floats, attributes: Floats) -> Instances:
-    """From the regions' log-probabilities of the objects and of the attributes."""
+def find_instances(
+    regions: Regions, objects: Floats, attributes: Floats, names: Floats
+) -> Instances:
+    """From the regions' log-probabilities of each word. `names` [O, O] has the objects' cosines."""
     best, places = objects.argmax(axis=-1), np.arange(regions.count)
     # [n, r, s]: how likely region r is to be what region s most likely is.
     cross = np.exp(np.take_along_axis(objects, best[:, None], axis=2))
     own, shown = cross[:, places, places], np.exp(attributes)
     same = (best[:, :, None] == best[:, None]) & regions.within(SAME_OBJECT_GAP)
-    confusable = (cross >= _CONFUSABLE * own[..., None]) & regions.within(0)
+    bars = np.interp(names[best[..., None], best[:, None]], _NAME_SIMILARITIES, _CONFUSABLE)
+    confusable = (cross >= bars * own[..., None]) & regions.within(0)
     ranks = np.argsort(np.argsort(-own, axis=1, kind="stable"), axis=1)
     joins = (same | confusable) & (ranks[:, None] < ranks[..., None])
     joins &= ~_differ(regions, own, shown)
@@ -57,7 +60,7 @@ def photo_tags(scenes: Scenes, whole_attributes: Bools, whole_objects: Ints) -> 
     The whole photo's stand for one object alone, for scenery, and where nothing else is found.
     """
     head, count = scenes.head, whole_attributes.shape[1]
-    found = find_instances(scenes.regions, scenes.objects, scenes.attributes)
+    found = find_instances(scenes.regions, scenes.objects, scenes.attributes, head.similarities)
     named = found.named & ~head.scenery[found.objects] & (scenes.single <= 0.5)[:, None]
     present = (found.attributes > 0.5) & head.applicable[found.objects] & named[..., None]
     tags = np.zeros((len(scenes), count + len(head.scenery)), bool)

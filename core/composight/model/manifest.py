@@ -63,6 +63,8 @@ class RegionSettings(_Frozen):
     salience: float = 0.45
     slope: float = 1.6
     offset: float
+    margin: float = 2.5
+    """How far the text tower must prefer an optional attribute to none."""
     whole: float = 0.6
     """The weight of the whole photo against its regions, where it shows several objects."""
     scenery: tuple[str, ...] = ()

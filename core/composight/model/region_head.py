@@ -86,6 +86,15 @@ class RegionHead:
         return self.vocabulary.applicable().T
 
     @cached_property
+    def similarities(self) -> Floats:
+        """[O, O]: cosines between the objects, about the mean of all words."""
+        words = self.weights.objects - self.weights.objects.mean(axis=1, keepdims=True)
+        words = words[:, : len(self.vocabulary.objects)]
+        words /= np.maximum(np.linalg.norm(words, axis=0), 1e-12)
+        cosines: Floats = words.T @ words
+        return cosines
+
+    @cached_property
     def scenery(self) -> Bools:
         """[O]."""
         return np.isin(self.vocabulary.objects, self.settings.scenery)

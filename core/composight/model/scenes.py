@@ -7,7 +7,6 @@ import numpy as np
 from composight.arrays import Floats
 from composight.model.layout import LEAST_LOG_PROBABILITY, Layout
 from composight.model.probability import log_sigmoid, logsumexp, sigmoid
-from composight.model.readout import ATTRIBUTE_MARGIN
 from composight.model.region_head import RegionHead
 from composight.model.regions import Regions
 
@@ -75,10 +74,10 @@ class Scenes:
         """The same for an attribute, which competes in the softmax of the attribute `rival`."""
         logits = self.head.settings.attribute_scale * self.regions.products(direction)
         if rival is None:
-            return log_sigmoid(logits - ATTRIBUTE_MARGIN)
+            return log_sigmoid(logits - self.head.settings.margin)
         softmax = self.head.softmaxes[rival]
-        margin = ATTRIBUTE_MARGIN * float(self.head.optional[softmax])
-        return log_sigmoid(logits - margin - self._attribute_logits[1][..., softmax])
+        bias = self.head.weights.attribute_biases[self.head.softmaxes == softmax].mean()
+        return log_sigmoid(logits + bias - self._attribute_logits[1][..., softmax])
 
     @cached_property
     def single(self) -> Floats:

@@ -40,6 +40,8 @@ class ObjectFinder:
         self._words = RegionLexicon(lexicon)
         self._vocabulary = lexicon.vocabulary
         self._max_attributes = lexicon.model.manifest.max_attributes
+        known = lexicon.model.vocabulary.object_ids
+        self._known = np.array([known.get(name, -1) for name in self._vocabulary.objects])
         self._compositions = compositions
         self._groups = self._vocabulary.group_ids()
         self._picks = [group.pick for group in self._vocabulary.attribute_groups.values()]
@@ -52,7 +54,8 @@ class ObjectFinder:
         objects = self._words.words(scene, "object")
         if allowed is None:
             objects = np.where(self._has_compositions, objects, np.float32(_IMPOSSIBLE))
-        found = find_instances(scene.regions, objects, self._words.words(scene, "attribute"))
+        names = np.pad(scene.head.similarities, (0, 1))[np.ix_(self._known, self._known)]
+        found = find_instances(scene.regions, objects, self._words.words(scene, "attribute"), names)
         boxes, named = scene.regions.boxes(found.parts)[0], found.named[0].copy()
         regions = []
         if whole and scene.single[0] > 0.5:

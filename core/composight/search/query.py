@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-MAX_PHRASES = 6
+MAX_PHRASES = 5
 
 
 @dataclass(frozen=True, slots=True)

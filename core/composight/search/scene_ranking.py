@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
-from composight.arrays import Floats, Ints
+from composight.arrays import Bools, Floats, Ints
 from composight.errors import QueryError
 from composight.images.boxes import WHOLE, Box, to_box
 from composight.model.lexicon import Lexicon
@@ -120,7 +121,9 @@ class Matches:
         scenery = [each.query.object in scenes.head.settings.scenery for each in self._phrases]
         unplaced = (scenes.single[:, None] > 0.5) | (best[..., 0] < self._own - 2) | scenery
         whole = (self._chosen == 0) & unplaced
-        return np.where(whole[..., None], np.array(WHOLE, np.float32), scenes.regions.boxes(weights))
+        return np.where(
+            whole[..., None], np.array(WHOLE, np.float32), scenes.regions.boxes(weights)
+        )
 
     def of(self, photo: int) -> tuple[Match, ...]:
         found = zip(self._phrases, self._own[photo], self.boxes[photo], strict=True)
@@ -147,8 +150,17 @@ def _weighed(scenes: Scenes, scores: Floats) -> Floats:
 def _assign(scores: Floats) -> Ints:
     """[N, P]: the distinct regions with the highest sum of `scores` [N, P, regions]."""
     chosen: Ints = scores.argmax(axis=2)
-    for photo in np.flatnonzero((np.diff(np.sort(chosen), axis=1) == 0).any(axis=1)):
-        from scipy.optimize import linear_sum_assignment  # Slow to import.
-
-        chosen[photo] = linear_sum_assignment(scores[photo], maximize=True)[1]
+    clashing, count = _repeats(chosen), scores.shape[1]
+    # A phrase can lose at most P - 1 regions to the others, so its best P are enough to try.
+    ranks = np.array([*product(range(count), repeat=count)])
+    best = np.argsort(-scores[clashing], axis=2, kind="stable")
+    options = best[:, np.arange(count), ranks]  # [photos, options, P]
+    totals = np.take_along_axis(scores[clashing], options.transpose(0, 2, 1), axis=2).sum(axis=1)
+    totals[_repeats(options)] = -np.inf
+    chosen[clashing] = options[np.arange(len(options)), totals.argmax(axis=1)]
     return chosen
+
+
+def _repeats(regions: Ints) -> Bools:
+    repeats: Bools = (np.diff(np.sort(regions)) == 0).any(axis=-1)
+    return repeats

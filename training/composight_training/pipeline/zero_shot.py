@@ -24,22 +24,25 @@ def init_model(
     *,
     backbone: str | os.PathLike[str] = DEFAULT_BACKBONE,
     profile: str = "balanced",
+    regions: bool = True,
     device: Device = "auto",
     on_progress: Progress | None = None,
 ) -> Model:
     """Make a model that needs no labels, in the folder `out`.
 
     `vocabulary` is a YAML file, or a data set of which only the names are read. Without it the
-    built-in vocabulary is used.
+    built-in vocabulary is used. Without `regions`, the model sees each photo as one object.
     """
     check_destination(Path(out))
     names = _names(None if vocabulary is None else Path(vocabulary))
     extractor = Backbone.prepare(backbone, profile=profile, device=device, on_progress=on_progress)
     data = TrainingData(names, np.empty((0, extractor.recipe.width), np.float32))
     pathways = text_pathways(names, extractor, on_progress)
-    regions = region_prior(names.vocabulary, extractor) if extractor.recipe.regions else None
+    head = (
+        region_prior(names.vocabulary, extractor) if regions and extractor.recipe.regions else None
+    )
     return export_model(
-        pathways, data, extractor, Path(out), method="zero-shot", seed=0, regions=regions
+        pathways, data, extractor, Path(out), method="zero-shot", seed=0, regions=head
     )
 
 

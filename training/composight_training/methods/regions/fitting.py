@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
-from composight.arrays import Floats
+from composight.arrays import Floats, Ints
 from composight.images.boxes import WHOLE
 from composight.model.region_head import RegionHead
 from composight.model.regions import Regions
@@ -24,16 +24,19 @@ _RANK = 256
 _SHARPNESS = 2.0  # Of the soft maximum over a photo's regions.
 _ATTRIBUTE_SHARPNESS = 1.5
 _OUTSIDE = 0.15  # A region with less of itself in an object's boxes is not that object.
+_INSIDE = 0.7
 _OUTSIDE_WEIGHT = 0.5
+# Of all the regions in a box. Without it, only an object's most telling part would be found.
+_PARTS_WEIGHT = 0.3
 _PHOTOS_AT_ONCE = 512
 # How far labels are expected to move each weight from the text tower's. Chosen by cross-validation.
 _SPREADS = {
-    "objects": 0.45,
+    "objects": 0.7,
     "shapes": 0.15,
     "object_biases": 1.0,
     "offsets": 1.0,
-    "attributes": 1.0,
-    "colours": 2.5,
+    "attributes": 0.5,
+    "colours": 3.5,
     "attribute_biases": 1.0,
 }
 
@@ -53,6 +56,7 @@ class _Batch:
     photos: Tensor  # [I]
     objects: Tensor  # [I]
     fits: Tensor  # [I, K]: the log-weight of each region for being the object
+    parts: Tensor  # [I, K]: each region's share of the object, or 0 without a box
     attributes: Tensor  # [I, A]
     lacking: Tensor  # [I, softmaxes]: the optional groups that apply, and have no value
 
@@ -115,6 +119,8 @@ def _loss(prior: RegionHead, batch: _Batch, change: dict[str, Tensor]) -> Tensor
     )
     own = logits[batch.photos, :, batch.objects] + batch.fits
     loss = F.softplus(-_best(own)).sum() + (F.softplus(_best(logits)) * batch.absent).sum()
+    parts = F.softplus(-logits[batch.photos, :, batch.objects]) * batch.parts
+    loss = loss + _PARTS_WEIGHT * parts.sum()
     elsewhere = F.softplus(_best(logits - 30 * ~batch.outside))
     loss = loss + _OUTSIDE_WEIGHT * (elsewhere * batch.outside.any(1)).sum()
 
@@ -142,7 +148,9 @@ def _targets(
     flat = [(photo, each) for photo, own in enumerate(labels) for each in own]
     photos = np.array([photo for photo, _ in flat])
     ids, objects = head.vocabulary.encode([each.composition for _, each in flat])
-    inside = regions[photos].inside(np.array([each.box or WHOLE for _, each in flat], np.float32))
+    boxes = np.array([each.box or WHOLE for _, each in flat], np.float32)
+    inside = regions[photos].inside(boxes)
+    parts = _parts(inside, photos, boxes)
     inside /= np.maximum(inside.max(axis=1, keepdims=True), 1e-6)
     covered = np.zeros((len(regions), len(head.applicable), regions.count), np.float32)
     np.maximum.at(covered, (photos, objects), inside)
@@ -154,7 +162,17 @@ def _targets(
     applies = (head.applicable[objects] @ head.membership > 0) & head.optional
     lacking = (applies & (attributes[:, :-1] @ head.membership == 0)).astype(np.float32)
     fits = np.log(inside + 0.02, dtype=np.float32)
-    return ~present, outside, photos, objects, fits, attributes[:, :-1], lacking
+    return ~present, outside, photos, objects, fits, parts, attributes[:, :-1], lacking
+
+
+def _parts(inside: Floats, photos: Ints, boxes: Floats) -> Floats:
+    """[I, K]. Of the boxes that a region lies in, the smallest is likely to be its object's."""
+    areas = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
+    claims = (inside > _INSIDE) / areas[:, None] * (areas < 1)[:, None]
+    strongest = np.zeros((photos.max() + 1, inside.shape[1]), np.float32)
+    np.maximum.at(strongest, photos, claims)
+    parts: Floats = ((claims > 0) & (claims >= strongest[photos])).astype(np.float32)
+    return parts / np.maximum(parts.sum(axis=1, keepdims=True), 1)
 
 
 def _projection(embeddings: Floats) -> tuple[Floats, Floats]:

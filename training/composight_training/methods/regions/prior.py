@@ -7,10 +7,9 @@ import numpy as np
 from composight.errors import ModelError
 from composight.model.manifest import RegionSettings
 from composight.model.prompts import prompt
-from composight.model.readout import ATTRIBUTE_MARGIN
 from composight.model.region_head import RegionHead, RegionWeights
 from composight.model.regions import COLOUR_BINS, SHAPE_COLUMNS
-from composight.vocabulary import Vocabulary
+from composight.vocabulary import AttributeGroup, Vocabulary
 from composight.vocabulary.vocabulary_file import builtin_vocabulary
 from composight_training.backbones import Backbone
 from composight_training.methods.default.text_prior import fit_text_prior
@@ -26,6 +25,7 @@ _BACKGROUND = (
 _NOTHING = "background"  # Always a rival, so that no region has to be an object.
 _PLAIN, _PLACES = "white background", ("street", "room")
 _SCENERY_GROUPS = ("landscapes", "outdoor places", "rooms")
+_PALETTE, _COLOUR_BIAS = 8, 1.0  # With this many colours, a group has one for most things.
 # Fitted on validation photos, with 14 to 306 objects: the more words, the flatter their softmax.
 _OFFSET, _OFFSET_GROWTH = 3.4, 0.8
 
@@ -44,7 +44,7 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
     )
     objects = backbone.texts([prompt([name]) for name in names]).T
     attributes = fit_text_prior(vocabulary, (), backbone, None, keep_exact=False).attributes.numpy()
-    optional = np.array([group.pick != "one" for group in vocabulary.attribute_groups.values()])
+    biases = np.array([_bias(each, settings) for each in vocabulary.attribute_groups.values()])
     count = len(vocabulary.objects)
     shapes = np.zeros((SHAPE_COLUMNS, count), np.float32)
     shapes[0] = settings.salience
@@ -55,7 +55,7 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
         offsets=np.full(count, settings.offset, np.float32),
         attributes=np.float32(settings.attribute_scale * text.scale) * attributes.T,
         colours=np.zeros((COLOUR_BINS, len(attributes)), np.float32),
-        attribute_biases=(-ATTRIBUTE_MARGIN * optional[vocabulary.group_ids()]).astype(np.float32),
+        attribute_biases=biases[vocabulary.group_ids()].astype(np.float32),
         plain=np.float32(text.scale) * (plain - np.mean(places, axis=0)),
     )
     return RegionHead(vocabulary, settings, weights)
@@ -80,3 +80,11 @@ def widened_prior(head: RegionHead, vocabulary: Vocabulary, backbone: Backbone) 
             weights[name][..., [now[word] for word in shared]] = learnt
     settings = prior.settings.model_copy(update={"whole": head.settings.whole})
     return RegionHead(vocabulary, settings, RegionWeights(**weights))
+
+
+def _bias(group: AttributeGroup, settings: RegionSettings) -> float:
+    """Against leaving the group out. Nearly everything has a colour, so that needs no margin."""
+    colours = builtin_vocabulary().attribute_groups["colour"].values
+    if group.pick == "at-most-one" and len({*group.values} & {*colours}) >= _PALETTE:
+        return _COLOUR_BIAS
+    return 0 if group.pick == "one" else -settings.margin
