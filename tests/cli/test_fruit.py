@@ -11,7 +11,10 @@ from tests.servers import Server
 
 def test_a_model_trained_on_fruit_finds_a_composition_it_never_saw(run, tmp_path):
     fruit = shared_data("fruit")
-    run("train", fruit, "--out", "model", "--backbone", "timm/resnet18.a1_in1k")
+    # A third of the usual pixels: the backbone is nearly all of this test's time.
+    (tmp_path / "small.yaml").write_text("size: 128")
+    backbone = ("--backbone", "timm/resnet18.a1_in1k", "--config", "small.yaml")
+    run("train", fruit, "--out", "model", *backbone)
     samples = {f"{each.row}.jpg": each for each in read_dataset(fruit).split("test")[::2]}
     (tmp_path / "photos").mkdir()
     for name, sample in samples.items():
