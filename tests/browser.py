@@ -1,5 +1,6 @@
 """Debian's Chromium, without the parts of its window that no test sees."""
 
+import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -32,6 +33,7 @@ _OPTIONS = (
 
 @contextmanager
 def chromium(*options):
-    executable = program("chromium")
+    # The same engine with no window at all, in far less time.
+    executable = shutil.which("chromium-headless-shell") or program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=[*_OPTIONS, *options])

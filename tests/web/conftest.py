@@ -35,7 +35,9 @@ def visit(browser):
     contexts, faults = [], []
 
     def visit(server, path="/", **options):
-        contexts.append(browser.new_context(base_url=server.url, **options))
+        # Without a GPU, an animated progress bar takes a core from the work that it waits for.
+        options = {"base_url": server.url, "reduced_motion": "reduce"} | options
+        contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
 
         def on_console(message):
