@@ -17,7 +17,7 @@ TORCH := $(if $(filter gpu,$(RUNTIME)),'torch<2.11')
 DEV_EXTRAS := $(EXTRAS),scale,dev$(if $(filter cpu,$(RUNTIME)),$(COMMA)milvus-lite)
 NODE_MODULES := clients/typescript/node_modules
 # One worker more than there are cores, as many tests wait for a server.
-PYTEST := $(BIN)/pytest --numprocesses 3
+PYTEST := $(BIN)/pytest --numprocesses 3 -p tests.forked_workers
 QUICK_ROUTES := $(foreach each,images labels recognition search words,tests/service/routes/test_$(each).py)
 # Lint runs beside the tests. Either may fail without stopping the other.
 TOGETHER := --jobs 2 --keep-going --no-print-directory
@@ -25,22 +25,24 @@ TOGETHER := --jobs 2 --keep-going --no-print-directory
 # The tests start hundreds of processes, and each would compile its imports anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check all-tests quick-tests lint format openapi clients bench
+.PHONY: run dev test check all-tests quick-tests lint format openapi clients bench
 
 # The folder goes through the environment, so that the shell never reads its name as a command.
 run: export PHOTOS := $(value PHOTOS)
 run: .venv/.run
 	$(BIN)/composight serve $${PHOTOS:+"$$PHOTOS"} --port $(PORT)
 
-test: .venv/.dev
+# Without npm the TypeScript client's tests are skipped, or fail in CI.
+dev: .venv/.dev $(if $(shell command -v npm),$(NODE_MODULES))
+
+test: dev
 	$(MAKE) $(TOGETHER) lint all-tests
 
 # For work in hand: the core, the embedded gallery and the main routes.
 check: .venv/.dev
 	$(MAKE) $(TOGETHER) lint quick-tests
 
-# Without npm the TypeScript client's tests are skipped, or fail in CI.
-all-tests: .venv/.dev $(if $(shell command -v npm),$(NODE_MODULES))
+all-tests: dev
 	$(PYTEST)
 
 quick-tests: .venv/.dev

@@ -3,7 +3,8 @@
 import logging
 import os
 import shutil
-from functools import cache
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,26 @@ from filelock import FileLock
 from hypothesis import settings
 
 from tests.accidents import SmallDisk
+from tests.forks import CAN_FORK, Forks
+from tests.graph_cache import keep_small_graphs
 from tests.scenes import write_scenes
+from tests.servers import Process
 from tests.shapes import write_shapes
 from tests.tiny_backbones import tiny_siglip, tiny_timm
+
+# Only what serving may import itself, since tests look at what a server has loaded.
+_SERVING = (
+    "composight_cli.main",
+    "composight_cli.opening",
+    "composight_service.server",
+    "alembic.command",
+    "faiss",
+    "onnxruntime",
+    "psycopg",
+    "pymilvus",
+    "redis",
+    "s3fs",
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -38,13 +56,17 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _one_operator_registry():
-    """torch builds its table of ONNX operators anew for each export, which takes a second."""
-    from torch.onnx._internal.exporter._registration import ONNXRegistry
+def _quick_exports():
+    if "torch" in sys.modules:  # Tests that only serve should not wait for it.
+        import_module("tests.export_tables")
 
-    with pytest.MonkeyPatch.context() as patch:
-        kept = staticmethod(cache(ONNXRegistry.from_torchlib))
-        patch.setattr(ONNXRegistry, "from_torchlib", kept)
+
+@pytest.fixture(scope="session", autouse=True)
+def _forked_commands():
+    """`composight serve` and `composight worker` would each import for three seconds."""
+    with Forks(_SERVING) as forks, pytest.MonkeyPatch.context() as patch:
+        if CAN_FORK:
+            patch.setattr(Process, "forks", forks)
         yield
 
 
@@ -63,6 +85,11 @@ def _logging_as_it_was():
     for name in list(root.manager.loggerDict):
         if name.startswith("composight"):
             logging.getLogger(name).setLevel(levels.get(name, logging.NOTSET))
+
+
+@pytest.fixture
+def kept_graphs(monkeypatch):
+    keep_small_graphs(monkeypatch)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ Keyword arguments are settings. After `kill` or `stop`, `start` uses the same po
 
 import os
 import socket
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -28,13 +29,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, seconds=60):
-    """The condition's first true value. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
+def wait_until(condition, seconds=60, longest_pause=0.5):
+    """The condition's first true value. The limit only keeps a broken test from hanging.
+
+    It asks less often as time passes, since asking takes the cores from what it waits for.
+    """
+    began = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise TimeoutError(f"Still waiting after {seconds} seconds.")
-        time.sleep(0.05)
+        time.sleep(min(0.02 + waited / 10, longest_pause))
     return value
 
 
@@ -49,11 +53,21 @@ def environment(**settings):
     return kept | {f"COMPOSIGHT_{name.upper()}": value for name, value in given.items()}
 
 
+def connect(url, **options):
+    """An httpx client. It trusts no certificate: it needs none, and they are slow to load."""
+    distrust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return httpx.Client(base_url=url, timeout=60, trust_env=False, verify=distrust, **options)
+
+
 class Process:
-    """A child that listens on `port`. Subclasses give its `command`."""
+    """A child that listens on `port`. Subclasses give its `command`.
+
+    Under pytest, `forks` starts any `python -m`. A benchmark must measure a fresh process.
+    """
 
     command = ()
     env = None
+    forks = None
 
     def __init__(self):
         self.port = free_port()
@@ -79,11 +93,12 @@ class Process:
         return self._log.read_text()
 
     def start(self):
+        command = list(map(str, self.command))
+        forked = self.forks and command[:2] == [sys.executable, "-m"]
+        popen = self.forks.popen if forked else subprocess.Popen
         with self._log.open("ab") as log:
-            self.process = subprocess.Popen(
-                list(map(str, self.command)), env=self.env, stdout=log, stderr=log
-            )
-        wait_until(self.listening, seconds=120)
+            self.process = popen(command, env=self.env, stdout=log, stderr=log)
+        wait_until(self.listening, seconds=120, longest_pause=0.05)
         return self
 
     def stop(self):
@@ -119,7 +134,7 @@ class Server(Process):
 
     def connect(self, **options):
         """Another client, which the caller closes."""
-        return httpx.Client(base_url=self.url, timeout=60, trust_env=False, **options)
+        return connect(self.url, **options)
 
     def wait_for_indexing(self, seconds=120):
         """For a server given `folder`. Returns the final `indexing` of /v1/model."""

@@ -47,7 +47,7 @@ def s3(s3_server, monkeypatch):
 
 
 @pytest.fixture(params=SETUPS)
-def engines(request, monkeypatch, tmp_path):
+def engines(request, monkeypatch, tmp_path, kept_graphs):
     setup, need = request.param, request.getfixturevalue
     if setup == "compressed":
         monkeypatch.setattr(local_index, "COMPRESS_FROM", 4)

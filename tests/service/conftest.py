@@ -2,14 +2,13 @@ import shutil
 import threading
 from contextlib import ExitStack
 
-import httpx
 import pytest
 
 from composight_service.runtime.service import Service
 from composight_service.server import HttpServer, bind
 from composight_service.settings import Settings
 from composight_training.datasets import read_dataset
-from tests.servers import Server, environment, wait_until
+from tests.servers import Server, connect, environment, wait_until
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +49,7 @@ def client(server):
 
 
 @pytest.fixture
-def start(tiny_model, tmp_path, monkeypatch):
+def start(tiny_model, tmp_path, monkeypatch, kept_graphs):
     """Starts uvicorn in a thread, which is far quicker than a process, and returns a client.
 
     The client has the `server` and its `service`. Keyword arguments are settings.
@@ -70,7 +69,7 @@ def start(tiny_model, tmp_path, monkeypatch):
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
             wait_until(lambda: server.started)
-            client = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
+            client = stack.enter_context(connect(url))
             client.service, client.server = service, server
             return client
 
