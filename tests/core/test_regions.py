@@ -94,12 +94,11 @@ def test_words_bind_to_their_own_object(recognizer, scenes, text, wanted):
 
 
 def test_two_phrases_never_share_a_region(recognizer, scenes):
-    once, twice = (match(recognizer, scenes, text) for text in ("ring", "a ring and a ring"))
+    twice = match(recognizer, scenes, "a ring and a ring")
     best, second = np.sort(scenes.object(1), axis=1)[:, :-3:-1].T
-    clear = (second > scenes.whole_objects[:, 1] + scenes.whole_weights) & (second < best - 0.01)
+    clear = (second > scenes.whole_objects[:, 1]) & (second < best - 0.01)
     assert clear.any()
     assert twice.log_scores[clear] == pytest.approx((best + second)[clear], abs=1e-4)
-    assert (twice.scores <= once.scores / 0.05).all()
 
 
 @given(arrays(np.float32, (3, 3, 5), elements=st.integers(-9, 0)))

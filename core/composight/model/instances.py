@@ -57,7 +57,7 @@ def find_instances(
 def photo_tags(scenes: Scenes, whole_attributes: Bools, whole_objects: Ints) -> Bools:
     """[N, A + O]: the words of all of each photo's objects, given those of the whole photo.
 
-    The whole photo's stand for one object alone, for scenery, and where nothing else is found.
+    The whole photo's stand for a product shot, for scenery, and where nothing else is found.
     """
     head, count = scenes.head, whole_attributes.shape[1]
     found = find_instances(scenes.regions, scenes.objects, scenes.attributes, head.similarities)
@@ -66,7 +66,7 @@ def photo_tags(scenes: Scenes, whole_attributes: Bools, whole_objects: Ints) -> 
     tags = np.zeros((len(scenes), count + len(head.scenery)), bool)
     tags[:, :count] = present.any(axis=1)
     tags[np.nonzero(named)[0], count + found.objects[named]] = True
-    whole = head.scenery[whole_objects] | ~named.any(axis=1)
+    whole = head.scenery[whole_objects] | ~named.any(axis=1) | (scenes.product_shot > 0.5)
     tags[whole, :count] |= whole_attributes[whole]
     tags[whole, count + whole_objects[whole]] = True
     return tags

@@ -11,9 +11,10 @@ from composight.model.region_head import RegionHead
 from composight.model.regions import Regions
 
 _LARGEST_LOGIT = 60.0  # Its exponential is still a float32.
-# A product shot has a plain background, and one object that explains most of its regions.
-_PLAIN_FROM, _PLAIN_SHARPNESS = 1.5, 1.5
-_SHARE_FROM, _SHARE_SHARPNESS = 0.5, 12.0
+# A product shot has a plain background, and object regions that resemble each other; with one
+# product, more so. For each sign: where it is as likely as not, and how steeply that changes.
+# Chosen on validation photos of products, fruit, outfits and everyday scenes.
+_PLAIN, _SIMILAR, _ALIKE = (1.5, 3.0), (0.58, 60.0), (0.65, 60.0)
 
 
 class Scenes:
@@ -80,21 +81,23 @@ class Scenes:
         return log_sigmoid(logits + bias - self._attribute_logits[1][..., softmax])
 
     @cached_property
-    def single(self) -> Floats:
-        """[N]: the probability that a photo is of one object alone."""
-        main = self.whole_objects.argmax(axis=1)
-        shares = self._shares[np.arange(len(self)), :, main]
-        own = sigmoid(self.head.settings.slope * shares + self.head.weights.offsets[main, None])
-        salience = self.regions.salience
-        share = (salience * own).sum(axis=1) / (salience * np.exp(self.things) + 1e-9).sum(axis=1)
-        logits: Floats = self.embedding @ self.head.weights.plain
-        plain = sigmoid(np.float32(_PLAIN_SHARPNESS) * (logits - np.float32(_PLAIN_FROM)))
-        return plain * sigmoid(_SHARE_SHARPNESS * (share - _SHARE_FROM))
+    def product_shot(self) -> Floats:
+        """[N]: the probability that a photo is of one thing, or a few, on a plain background."""
+        plain = _step(self.embedding @ self.head.weights.plain, *_PLAIN)
+        return plain * _step(self._coherence, *_SIMILAR)
 
     @cached_property
-    def whole_weights(self) -> Floats:
-        """[N]: the log-weight of region 0, whose attributes may be those of another object."""
-        return np.log(self.single + (1 - self.single) * np.float32(self.head.settings.whole))
+    def single(self) -> Floats:
+        """[N]: the probability that it is a product shot, and of one object alone."""
+        return self.product_shot * _step(self._coherence, *_ALIKE)
+
+    @cached_property
+    def _coherence(self) -> Floats:
+        """[N]: the mean cosine between a photo's regions, weighted by how much each is an object."""
+        weights = self.regions.salience * (np.exp(self.things) + np.float32(1e-9))
+        weights /= weights.sum(axis=1, keepdims=True)
+        cosines: Floats = np.square(weights[:, None] @ self.regions.embeddings).sum(axis=(1, 2))
+        return cosines
 
     @cached_property
     def _attribute_logits(self) -> tuple[Floats, Floats]:
@@ -102,3 +105,7 @@ class Scenes:
         head = self.head
         logits = head.attribute_logits(self.regions).clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
         return logits, np.log(np.exp(logits) @ head.membership + head.optional)
+
+
+def _step(values: Floats, middle: float, steepness: float) -> Floats:
+    return sigmoid(np.float32(steepness) * (values - np.float32(middle)))

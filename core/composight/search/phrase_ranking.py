@@ -76,7 +76,7 @@ class PhrasePlan:
             whole[:] = NEVER
         elif not (self._has_subject or self.query.attributes):  # Any region may lack a word.
             regions[:] = NEVER
-        return np.column_stack([whole + scenes.whole_weights, regions]).astype(np.float32)
+        return np.column_stack([whole, regions]).astype(np.float32)
 
     def explain(self, scenes: Scenes, regions: Ints) -> list[tuple[Part, ...]]:
         """For one region of each photo."""

@@ -31,10 +31,10 @@ class SparseVectors:
 
 
 def region_terms(scenes: Scenes) -> SparseVectors:
-    head, weights = scenes.head, scenes.whole_weights[:, None]
-    objects = np.concatenate([(scenes.whole_objects + weights)[:, None], scenes.objects], axis=1)
+    head = scenes.head
+    objects = np.concatenate([scenes.whole_objects[:, None], scenes.objects], axis=1)
     attributes = np.concatenate([scenes.whole_attributes[:, None], scenes.attributes], axis=1)
-    things = np.hstack([weights, scenes.things])
+    things = np.pad(scenes.things, ((0, 0), (1, 0)))
     count, width = head.applicable.shape
 
     best = objects.max(axis=1)

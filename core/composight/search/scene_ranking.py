@@ -1,5 +1,6 @@
 """Scores photos for a query by their regions: each phrase must be met by a region of its own."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -16,13 +17,14 @@ from composight.model.regions import SAME_OBJECT_GAP
 from composight.model.scenes import Scenes
 from composight.search.look import Look
 from composight.search.parser import QueryParser
-from composight.search.phrase_ranking import PhrasePlan
+from composight.search.phrase_ranking import NEVER, PhrasePlan
 from composight.search.query import MAX_PHRASES, Query
 from composight.search.ranking import Part, resolve, unknown_words
 from composight.search.region_terms import query_terms
 
-# In a photo of one object the regions are its fragments, which say less than the whole does.
-_FRAGMENT_WEIGHT = 0.05
+# In a product shot, the best region's share of the log-score. The whole photo has the rest, since
+# the regions of one object are its fragments, which say less than the whole does.
+_FRAGMENT_SHARE = 0.25
 # A region is in a match's box if it is at least this likely, against the best one.
 _BOXED_FROM = 0.35
 
@@ -75,17 +77,20 @@ class ScenePlan:
         self.whole = self._phrases[0].whole
         self.vector = np.mean([each.whole.vector for each in self._phrases], axis=0)
         self.terms, self.constant = query_terms(head, plans)
-        self._fragments_count = len(phrases) > 1 or look is not None
+        self._by_regions_alone = len(phrases) > 1 or look is not None
         self.bounded = bool(self.terms) and not (look or model.layout.reads_embedding(self.vector))
         self.reads_joint = bool(model.layout.joint_of(self.vector).any())
 
     def match(self, scenes: Scenes) -> "Matches":
         scores = np.stack([each.scores(scenes) for each in self._phrases], axis=1)
-        weighed = scores if self._fragments_count else _weighed(scenes, scores)
-        chosen = _assign(weighed)
-        own = np.take_along_axis(weighed, chosen[..., None], axis=2)[..., 0]
+        if self._by_regions_alone:
+            weighed = _discounted(scenes, scores)
+            chosen = _assign(weighed)
+            own = np.take_along_axis(weighed, chosen[..., None], axis=2)[..., 0]
+        else:
+            own, chosen = _one_phrase(scenes, scores)
         present = {
-            name: _weighed(scenes, plan.scores(scenes)[:, None]).max(axis=(1, 2))
+            name: _one_phrase(scenes, plan.scores(scenes)[:, None])[0][:, 0]
             for name, plan in self._absent.items()
         }
         total = own.sum(axis=1) + sum(map(log_complement, present.values()))
@@ -141,10 +146,24 @@ class Matches:
         return [each.explain(self._scenes, regions) for each, regions in chosen]
 
 
-def _weighed(scenes: Scenes, scores: Floats) -> Floats:
-    weighed = scores.copy()
-    weighed[..., 1:] += np.log(1 - (1 - _FRAGMENT_WEIGHT) * scenes.single)[:, None, None]
-    return weighed
+def _discounted(scenes: Scenes, scores: Floats) -> Floats:
+    """Among several objects, region 0 may take its attributes from the wrong one."""
+    discounted = scores.copy()
+    discounted[..., 0] += math.log(scenes.head.settings.whole)
+    return discounted
+
+
+def _one_phrase(scenes: Scenes, scores: Floats) -> tuple[Floats, Ints]:
+    """The log-scores [N, 1] for `scores` [N, 1, regions], and the regions that decided them."""
+    discounted, whole, best = (
+        _discounted(scenes, scores),
+        scores[..., 0],
+        scores[..., 1:].max(axis=2),
+    )
+    alone = whole + _FRAGMENT_SHARE * np.where(best > NEVER, best - whole, 0)
+    shot = scenes.product_shot[:, None]
+    own: Floats = shot * alone + (1 - shot) * discounted.max(axis=2)
+    return own, discounted.argmax(axis=2)
 
 
 def _assign(scores: Floats) -> Ints:
