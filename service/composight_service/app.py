@@ -39,7 +39,8 @@ def create_app(service: Service) -> FastAPI:
         app.include_router(router)
     handle_errors(app)
     # From the inside out.
-    app.add_middleware(RestorePrefix, settings.root_path)
+    if settings.root_path:
+        app.add_middleware(RestorePrefix, settings.root_path)
     app.add_middleware(Admission, settings)
     app.add_middleware(AccessControl, settings, service.shared)
     app.add_middleware(Pacing)
@@ -52,5 +53,6 @@ def create_app(service: Service) -> FastAPI:
             expose_headers=["Retry-After", "X-Request-Id"],
         )
     app.add_middleware(Observation, service.metrics)
-    app.add_middleware(StripPrefix, settings.root_path)
+    if settings.root_path:
+        app.add_middleware(StripPrefix, settings.root_path)
     return app

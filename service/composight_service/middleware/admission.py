@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from composight_service.middleware.connections import send_may_wait
 from composight_service.middleware.problems import problem_response
 from composight_service.middleware.transfers import MB, Transfers
 from composight_service.settings import Settings
@@ -153,8 +154,10 @@ class _Exchange:
         self._answered = not more
 
     async def _to_client(self, message: Message) -> None:
+        sending = self._send(message)
         try:
-            await self._from_client(self._send(message))
+            # Timing a wait costs more than the sending, and nearly every answer needs none.
+            await (self._from_client(sending) if send_may_wait(self._scope) else sending)
         except TimeoutError:
             self._cancellation.cancel()
             await anyio.sleep_forever()

@@ -1,12 +1,19 @@
 """Closes connections that stall where no route can see it, for which uvicorn has no timeout."""
 
 import asyncio
-from typing import Any
+from typing import Any, cast
 
+from starlette.types import Scope
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MAX_HEADER_BYTES = 1_000_000
 _SECONDS_BETWEEN_CHECKS = 1.0
+_FLOW = "composight.flow"
+
+
+def send_may_wait(scope: Scope) -> bool:
+    """Whether the next `send` could wait for the client. Under another server, any could."""
+    return _FLOW not in scope or scope[_FLOW].write_paused
 
 
 class BoundedConnection(HttpToolsProtocol):
@@ -37,6 +44,7 @@ class BoundedConnection(HttpToolsProtocol):
     def on_message_begin(self) -> None:
         super().on_message_begin()
         self._header_bytes = 0
+        cast(Scope, self.scope)[_FLOW] = self.flow
 
     def on_headers_complete(self) -> None:
         self._header_bytes, self._stalled = None, 0
