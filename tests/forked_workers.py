@@ -20,6 +20,7 @@ _MODULES = (
     "httpx",
     "playwright.sync_api",
     "psycopg",
+    "pymilvus",
     "s3fs",
     "tests.export_tables",
     "torch._dynamo",
