@@ -116,13 +116,13 @@ def evaluate(
     min_feasibility: MinFeasibilityOption = None,
     report: Annotated[Path | None, typer.Option(help="Write a report to this HTML file.")] = None,
     predictions: Annotated[
-        Path | None, typer.Option(help="Write each image's prediction to this CSV file.")
+        Path | None, typer.Option(help="Write each label's prediction to this CSV file.")
     ] = None,
     data: DataOption = None,
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
-    """Score a model on one split of a data set, in percent."""
+    """Score a model on one split of a data set of single objects or scenes, in percent."""
     from composight_cli.opening import open_recognizer
     from composight_index.settings import GallerySettings
     from composight_training import evaluation

@@ -2,5 +2,6 @@
 
 from composight_training.evaluation.evaluator import evaluate
 from composight_training.evaluation.figures import Evaluation
+from composight_training.evaluation.scenes.figures import SceneEvaluation
 
-__all__ = ["Evaluation", "evaluate"]
+__all__ = ["Evaluation", "SceneEvaluation", "evaluate"]

@@ -1,6 +1,7 @@
 """Score a model folder on one split of a data set."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,9 +16,18 @@ from composight_training.evaluation.figures import Evaluation
 from composight_training.evaluation.outcome import Outcome
 from composight_training.evaluation.predictions import PREDICTIONS_OPENING, predictions_csv
 from composight_training.evaluation.report import REPORT_OPENING, report_html
+from composight_training.evaluation.scenes.figures import SceneEvaluation
+from composight_training.evaluation.scenes.outcome import SceneOutcome
+from composight_training.evaluation.scenes.predictions import (
+    SCENE_PREDICTIONS_OPENING,
+    scene_predictions_csv,
+)
+from composight_training.evaluation.scenes.report import scene_report_html
 from composight_training.evaluation.trial import Trial, translate, unknown_words
 
 PathLike = str | os.PathLike[str]
+
+_ANY_PREDICTIONS = f"{PREDICTIONS_OPENING}|{SCENE_PREDICTIONS_OPENING}"
 
 
 def evaluate(
@@ -31,16 +41,17 @@ def evaluate(
     predictions: PathLike | None = None,
     device: Device = "auto",
     on_progress: Progress | None = None,
-) -> Evaluation:
+) -> Evaluation | SceneEvaluation:
     """`report` is an HTML file to write, and `predictions` a CSV file.
 
     In the open world `min_feasibility` defaults to the model's threshold, and -1 lifts the mask.
+    A data set of scenes has figures of its own.
     """
     if min_feasibility is not None and not open_world:
         raise InvalidInputError("min_feasibility masks the open world; ask for the open world too.")
     if min_feasibility is not None and not -1 <= min_feasibility <= 1:
         raise InvalidInputError(f"min_feasibility is {min_feasibility}; it runs from -1 to 1.")
-    for path, opening in ((report, REPORT_OPENING), (predictions, PREDICTIONS_OPENING)):
+    for path, opening in ((report, REPORT_OPENING), (predictions, _ANY_PREDICTIONS)):
         if path is not None:
             check_output(Path(path), opening)
     if report and predictions and Path(report).resolve() == Path(predictions).resolve():
@@ -56,18 +67,27 @@ def evaluate(
     if not samples:
         raise DatasetError(f"{dataset.root} has no usable {split} image. {left_out[0]}")
     dataset = replace(dataset, samples=tuple(samples))
+    notes = [*dataset.notes, *map(str, left_out)]
+    if dataset.has_scenes:
+        scenes = SceneOutcome.of(model, dataset, split, min_feasibility, device, on_progress)
+        scene_figures = scenes.figures(notes)
+        _write(predictions, _ANY_PREDICTIONS, lambda: scene_predictions_csv(scenes))
+        _write(report, REPORT_OPENING, lambda: scene_report_html(scenes, scene_figures))
+        return scene_figures
     images = [sample.image for sample in samples]
     features = Backbone.from_model(model.path, device).features(images, on_progress)
     trial = Trial(model, dataset, split, model.image_vectors(features))
     outcome = Outcome.of(trial, min_feasibility, on_progress)
-    figures = outcome.figures([*dataset.notes, *map(str, left_out)])
-    if predictions is not None:
-        with output_file(Path(predictions), PREDICTIONS_OPENING) as file:
-            file.write(predictions_csv(outcome))
-    if report is not None:
-        with output_file(Path(report), REPORT_OPENING) as file:
-            file.write(report_html(outcome, figures))
+    figures = outcome.figures(notes)
+    _write(predictions, _ANY_PREDICTIONS, lambda: predictions_csv(outcome))
+    _write(report, REPORT_OPENING, lambda: report_html(outcome, figures))
     return figures
+
+
+def _write(path: PathLike | None, opening: str, text: Callable[[], str]) -> None:
+    if path is not None:
+        with output_file(Path(path), opening) as file:
+            file.write(text())
 
 
 def _check_labels(dataset: Dataset, split: str, model: Model) -> None:

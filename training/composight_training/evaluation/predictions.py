@@ -33,7 +33,7 @@ def predictions_csv(outcome: Outcome) -> str:
         answer = recognised.answers[row]
         served = outcome.served.answers[row] if outcome.served else None
         words = [
-            _relative(sample.image, trial.dataset.root),
+            relative_path(sample.image, trial.dataset.root),
             ";".join(truth.attributes),
             truth.object,
             "seen" if truth in trial.seen else "unseen",
@@ -52,5 +52,5 @@ def predictions_csv(outcome: Outcome) -> str:
     return text.getvalue()
 
 
-def _relative(image: Path, root: Path) -> str:
+def relative_path(image: Path, root: Path) -> str:
     return (image.relative_to(root) if image.is_relative_to(root) else image).as_posix()

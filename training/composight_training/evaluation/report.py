@@ -3,6 +3,7 @@
 import base64
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,20 +29,9 @@ _QUERIES = 4
 
 def report_html(outcome: Outcome, figures: Evaluation) -> str:
     trial = outcome.trial
-
-    def thumbnail(row: int) -> str:
-        jpeg = images.thumbnail(images.read(trial.samples[row].image))
-        return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-
-    pages = Environment(
-        loader=PackageLoader("composight_training.evaluation", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     shown = {origin: _some(searches) for origin, searches in outcome.searches.items()}
-    return pages.get_template("report.html").render(
+    return render_page(
+        "report.html",
         figures=figures,
         manifest=trial.model.manifest,
         dataset=trial.dataset.root.resolve().name,
@@ -51,8 +41,24 @@ def report_html(outcome: Outcome, figures: Evaluation) -> str:
         confusions=_confusions(outcome),
         searches=shown | {"new": _some(_new_searches(trial))},
         truths=trial.truths,
-        thumbnail=thumbnail,
+        thumbnail=lambda row: thumbnail_url(trial.samples[row].image),
     )
+
+
+def render_page(template: str, **values: object) -> str:
+    pages = Environment(
+        loader=PackageLoader("composight_training.evaluation", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return pages.get_template(template).render(values)
+
+
+def thumbnail_url(image: Path) -> str:
+    jpeg = images.thumbnail(images.read(image))
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _curve(curve: Curve) -> list[tuple[float, float]]:
