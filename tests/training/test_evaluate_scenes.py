@@ -9,7 +9,7 @@ import pytest
 
 from composight import Recognizer
 from composight.images.boxes import WHOLE, parse_box
-from composight.recognition.regions import Region
+from composight.recognition.object_finder import Region
 from composight.vocabulary.composition import Composition, Instance
 from composight_index import Gallery, Upload
 from composight_training.datasets import read_dataset
@@ -39,7 +39,10 @@ def test_the_objects_named_are_the_served_models(shape_scenes, scene_model, tmp_
     for image, instances in read_dataset(shape_scenes).photos("test").items():
         served = recognizer.recognize(image, regions=True, **world).regions
         written = [
-            (" ".join([*row["predicted_attributes"].split(";"), name]).strip(), row["predicted_box"])
+            (
+                " ".join([*row["predicted_attributes"].split(";"), name]).strip(),
+                row["predicted_box"],
+            )
             for row in rows[image]
             if (name := row["predicted_object"])
         ]
@@ -115,7 +118,11 @@ def test_the_report_draws_boxes_and_users_words_stay_text(shape_scenes, scene_mo
 
 
 def test_labels_and_answers_pair_by_box_and_without_boxes_by_their_words():
-    red, blue, hat = Composition(("red",), "bag"), Composition(("blue",), "bag"), Composition((), "hat")
+    red, blue, hat = (
+        Composition(("red",), "bag"),
+        Composition(("blue",), "bag"),
+        Composition((), "hat"),
+    )
     left, right = (0, 0, 0.5, 1), (0.5, 0, 1, 1)
     answers = [Region(blue, 0.9, left), Region(red, 0.8, right), Region(red, 0.7, WHOLE)]
     boxed = pair_up([Instance(red, left), Instance(hat), Instance(blue, right)], answers)

@@ -12,7 +12,7 @@ from composight.progress import Progress
 from composight.vocabulary import AttributeGroup, Vocabulary
 from composight.vocabulary.composition import Composition
 from composight_training.datasets import Dataset
-from composight_training.evaluation.scenes.answers import Answers, answers_of
+from composight_training.evaluation.scenes.answers import Answers
 from composight_training.evaluation.scenes.figures import (
     QUERY_KINDS,
     NamingFigures,
@@ -62,7 +62,7 @@ class SceneOutcome:
         on_progress: Progress | None = None,
     ) -> "SceneOutcome":
         paths, labels = list(dataset.photos(split)), _in_words_of(model, dataset, split)
-        answers = answers_of(model, paths, device, on_progress)
+        answers = Answers(model, paths, device, on_progress)
         pairs = []
         for row, photo in enumerate(labels.photos):
             found = answers.objects(row, threshold)
@@ -113,7 +113,7 @@ class SceneOutcome:
             notes.append(
                 f"Model {self.model.id} has no regions, so it was scored on whole photos: it names "
                 "one object in each, and its box is the whole photo. To get regions, train on "
-                "scenes or use `composight init`, with a SigLIP backbone."
+                "scenes or run `composight add-regions`."
             )
         labels = (each.composition for photo in self.labels.photos for each in photo)
         lacking = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from composight.images.boxes import overlap
-from composight.recognition.regions import Region
+from composight.recognition.object_finder import Region
 from composight.vocabulary.composition import Instance
 from composight_training.evaluation.scenes.queries import includes
 

@@ -4,7 +4,7 @@ import csv
 import io
 
 from composight.files.spreadsheet import safe_cell
-from composight.recognition.regions import Region
+from composight.recognition.object_finder import Region
 from composight.vocabulary.composition import Instance
 from composight_training.evaluation.predictions import relative_path
 from composight_training.evaluation.scenes.outcome import SceneOutcome
