@@ -1322,6 +1322,39 @@ paths:
       - key: []
       - cookie: []
       - {}
+  /v1/label-tasks/{id}:
+    get:
+      tags:
+      - labels
+      summary: Get Label Task
+      description: The model's guesses for any one image, with its label.
+      operationId: get_label_task
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LabelTask'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
   /v1/label-defaults:
     get:
       tags:
@@ -1714,7 +1747,10 @@ components:
       - objects
       - attributes
       title: Accuracy
-      description: Of a model's best open-world answer for each held-out image, from 0 to 1.
+      description: 'Of a model''s open-world answer for each held-out image, from 0 to 1.
+
+
+        An image whose label has several objects or a box scores the F1 of the objects found in it.'
     AddResult:
       properties:
         id:
@@ -1979,7 +2015,7 @@ components:
       - current
       - new
       title: Difference
-      description: A held-out image that the two models answer differently.
+      description: A held-out image that the two models answer differently. Commas part several objects.
     Facets:
       properties:
         images:
@@ -2548,6 +2584,7 @@ components:
           $ref: '#/components/schemas/Image'
         guess:
           $ref: '#/components/schemas/Guess'
+          description: For the whole photo.
         certainty:
           type: number
           title: Certainty
@@ -2556,13 +2593,25 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Label'
           - type: 'null'
-          description: One that nobody has confirmed yet.
+          description: In the queue, one that nobody has confirmed yet.
+        regions:
+          items:
+            $ref: '#/components/schemas/Region'
+          type: array
+          title: Regions
+          description: The objects found in the photo, best first. Empty for a model without regions.
+        single:
+          type: boolean
+          title: Single
+          description: Whether the model takes the photo to be of one object, whatever else is in sight.
       type: object
       required:
       - image
       - guess
       - certainty
       - label
+      - regions
+      - single
       title: LabelTask
     Match:
       properties:

@@ -23,6 +23,8 @@ UNWANTED = re.compile("title|pattern|(min|max|exclusiveM).*")
 LATER_FIELDS: dict[tuple[str, str], object] = {
     ("IndexingStatus", "unsupported"): {},
     ("Label", "instances"): [],
+    ("LabelTask", "regions"): [],
+    ("LabelTask", "single"): True,
 }
 
 Schema = dict[str, Any]

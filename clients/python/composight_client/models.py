@@ -8,7 +8,11 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 
 class Accuracy(BaseModel):
-    """Of a model's best open-world answer for each held-out image, from 0 to 1."""
+    """
+    Of a model's open-world answer for each held-out image, from 0 to 1.
+
+    An image whose label has several objects or a box scores the F1 of the objects found in it.
+    """
 
     model: str
     compositions: float
@@ -72,7 +76,7 @@ class Devices(BaseModel):
 
 
 class Difference(BaseModel):
-    """A held-out image that the two models answer differently."""
+    """A held-out image that the two models answer differently. Commas part several objects."""
 
     id: str
     thumbnail_url: str
@@ -205,15 +209,6 @@ class LabelPage(BaseModel):
     next: str | None
     """Pass it as `after` for the next page; null on the last."""
     counts: LabelCounts
-
-
-class LabelTask(BaseModel):
-    image: Image
-    guess: Guess
-    certainty: float
-    """The probability that the model has the object and all its attributes right."""
-    label: Label | None
-    """One that nobody has confirmed yet."""
 
 
 class Match(BaseModel):
@@ -532,9 +527,18 @@ class JobResult(BaseModel):
     error: Problem | None
 
 
-class LabelQueue(BaseModel):
-    tasks: list[LabelTask]
-    counts: LabelCounts
+class LabelTask(BaseModel):
+    image: Image
+    guess: Guess
+    """For the whole photo."""
+    certainty: float
+    """The probability that the model has the object and all its attributes right."""
+    label: Label | None
+    """In the queue, one that nobody has confirmed yet."""
+    regions: list[Region] | None = Field([], validate_default=True)
+    """The objects found in the photo, best first. Empty for a model without regions."""
+    single: bool | None = True
+    """Whether the model takes the photo to be of one object, whatever else is in sight."""
 
 
 class ModelStatus(BaseModel):
@@ -607,3 +611,8 @@ class Job(BaseModel):
     failed: int
     results: list[JobResult]
     """One for each image, in the order sent."""
+
+
+class LabelQueue(BaseModel):
+    tasks: list[LabelTask]
+    counts: LabelCounts

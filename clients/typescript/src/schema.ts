@@ -431,6 +431,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/label-tasks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Label Task
+         * @description The model's guesses for any one image, with its label.
+         */
+        get: operations["get_label_task"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/label-defaults": {
         parameters: {
             query?: never;
@@ -693,7 +713,9 @@ export interface components {
     schemas: {
         /**
          * Accuracy
-         * @description Of a model's best open-world answer for each held-out image, from 0 to 1.
+         * @description Of a model's open-world answer for each held-out image, from 0 to 1.
+         *
+         *     An image whose label has several objects or a box scores the F1 of the objects found in it.
          */
         Accuracy: {
             /** Model */
@@ -839,7 +861,7 @@ export interface components {
         };
         /**
          * Difference
-         * @description A held-out image that the two models answer differently.
+         * @description A held-out image that the two models answer differently. Commas part several objects.
          */
         Difference: {
             /** Id */
@@ -1194,14 +1216,25 @@ export interface components {
         /** LabelTask */
         LabelTask: {
             image: components["schemas"]["Image"];
+            /** @description For the whole photo. */
             guess: components["schemas"]["Guess"];
             /**
              * Certainty
              * @description The probability that the model has the object and all its attributes right.
              */
             certainty: number;
-            /** @description One that nobody has confirmed yet. */
+            /** @description In the queue, one that nobody has confirmed yet. */
             label: components["schemas"]["Label"] | null;
+            /**
+             * Regions
+             * @description The objects found in the photo, best first. Empty for a model without regions.
+             */
+            regions: components["schemas"]["Region"][];
+            /**
+             * Single
+             * @description Whether the model takes the photo to be of one object, whatever else is in sight.
+             */
+            single: boolean;
         };
         /**
          * Match
@@ -2653,6 +2686,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LabelQueue"];
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    get_label_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description May hold slashes. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelTask"];
                 };
             };
             "4XX": components["responses"]["Problem"];

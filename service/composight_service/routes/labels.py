@@ -74,6 +74,13 @@ def get_label_queue(
     return schemas.LabelQueue(tasks=tasks, counts=_counts(service))
 
 
+@router.get("/v1/label-tasks/{id:image_id}")
+@queued(lambda queues: queues.lists)
+def get_label_task(service: Running, id: ImageId) -> schemas.LabelTask:
+    """The model's guesses for any one image, with its label."""
+    return schemas.LabelTask.of(service.gallery.labels.task(id))
+
+
 @router.get("/v1/label-defaults")
 @queued(lambda queues: queues.lists)
 def get_label_defaults(service: Running, object: Name) -> schemas.LabelDefaults:

@@ -13,6 +13,7 @@ from composight_index.curation.labels import MAX_INSTANCES
 from composight_service.middleware.prefix import Url
 from composight_service.schemas.base import Answer, Body, Name, Names
 from composight_service.schemas.images import Image, quoted
+from composight_service.schemas.recognition import Region
 from composight_service.schemas.vocabulary import CompositionWords
 
 
@@ -124,10 +125,15 @@ class Guess(Answer):
 class LabelTask(Answer):
     image: Image
     guess: Guess
+    """For the whole photo."""
     certainty: float
     """The probability that the model has the object and all its attributes right."""
     label: Label | None
-    """One that nobody has confirmed yet."""
+    """In the queue, one that nobody has confirmed yet."""
+    regions: list[Region]
+    """The objects found in the photo, best first. Empty for a model without regions."""
+    single: bool
+    """Whether the model takes the photo to be of one object, whatever else is in sight."""
 
     @classmethod
     def of(cls, task: index.LabelTask) -> Self:
@@ -136,6 +142,8 @@ class LabelTask(Answer):
             guess=Guess.model_validate(task.guess),
             certainty=task.certainty,
             label=Label.of(task.label) if task.label else None,
+            regions=[Region.of(each) for each in task.regions],
+            single=task.single,
         )
 
 

@@ -12,7 +12,10 @@ from composight_service.schemas.images import quoted
 
 
 class Accuracy(Answer):
-    """Of a model's best open-world answer for each held-out image, from 0 to 1."""
+    """Of a model's open-world answer for each held-out image, from 0 to 1.
+
+    An image whose label has several objects or a box scores the F1 of the objects found in it.
+    """
 
     model: str
     compositions: float
@@ -23,7 +26,7 @@ class Accuracy(Answer):
 
 
 class Difference(Answer):
-    """A held-out image that the two models answer differently."""
+    """A held-out image that the two models answer differently. Commas part several objects."""
 
     id: str
     thumbnail_url: Url

@@ -16,6 +16,8 @@ def test_a_label_is_set_listed_and_removed(start):
 
     [task] = body(client.get("/v1/label-queue"))["tasks"]
     assert task["label"] == body(client.get("/v1/labels/a/1.png"))
+    assert task == body(client.get("/v1/label-tasks/a/1.png"))
+    problem(client.get("/v1/label-tasks/c.png"), 404)
     page = body(client.get("/v1/labels?confirmed=true"))
     assert [each["id"] for each in page["labels"]] == ["b.png"]
     assert page["counts"] == {"images": 2, "labelled": 2, "confirmed": 1, "reviewed": 0}

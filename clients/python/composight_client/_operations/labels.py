@@ -60,6 +60,10 @@ class Labels(Sender):
         query = {"limit": limit, "offset": offset}
         return self._send(Call("GET", "/v1/label-queue", models.LabelQueue, query))
 
+    def get_label_task(self, id: str) -> models.LabelTask:
+        """The model's guesses for any one image, with its label."""
+        return self._send(Call("GET", f"/v1/label-tasks/{segment(id)}", models.LabelTask))
+
     def get_label_defaults(self, *, object: str) -> models.LabelDefaults:
         """The attributes that more than half of an object's confirmed instances have."""
         query = {"object": object}
@@ -89,6 +93,7 @@ class AsyncLabels:
     list_labels = awaitable(Labels.list_labels)
     iter_labels = async_iterable(Labels.iter_labels)
     get_label_queue = awaitable(Labels.get_label_queue)
+    get_label_task = awaitable(Labels.get_label_task)
     get_label_defaults = awaitable(Labels.get_label_defaults)
     export_labels = awaitable(Labels.export_labels)
     start_training = awaitable(Labels.start_training)

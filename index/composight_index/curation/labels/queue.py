@@ -1,17 +1,22 @@
 """The images that wait for a label, with the model's guesses."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import select
 
 from composight.arrays import Floats
+from composight.errors import ConflictError
 from composight.model import Model
+from composight.recognition.object_finder import Region
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.composition import Composition
+from composight_index.curation.labels.guesses import found, guess, singles, stored_regions
 from composight_index.curation.labels.label import Label, to_label
 from composight_index.records import MAX_PAGE, ImageRecord, check_range
 from composight_index.storage.database.schema import images, labels
+from composight_index.storage.database.transactions import AnyRow
 from composight_index.storage.store import Store
 from composight_index.storage.tables.image_table import to_record, unpack
 
@@ -22,12 +27,18 @@ _CHUNK = 500
 
 @dataclass(frozen=True, slots=True)
 class LabelTask:
-    """`certainty` is the probability that the model's object and all its attributes are right."""
+    """`guess` is for the whole photo. `regions` has the objects found, if the model has regions.
+
+    `certainty` is the probability that the guess's object and all its attributes are right.
+    `single` says that the model takes the photo to be of one object, whatever else is in sight.
+    """
 
     image: ImageRecord
     guess: Composition
     certainty: float
     label: Label | None
+    regions: tuple[Region, ...] = ()
+    single: bool = True
 
 
 class LabelQueue:
@@ -49,19 +60,36 @@ class LabelQueue:
         certainties = self._rate(model, [row.sha256 for row in pool])
         rated = (row for row in pool if row.sha256 in certainties)
         rows = sorted(rated, key=lambda row: (certainties[row.sha256], row.id))[offset:][:limit]
-        stored = self._store.images.features(model.fingerprint, {row.sha256 for row in rows})
+        return self._describe(recognizer, rows, certainties)
+
+    def task(self, recognizer: Recognizer, id: str) -> LabelTask:
+        row, model = self._store.images.row(id), recognizer.model
+        if tasks := self._describe(recognizer, [row], self._certainties_of(model, [row.sha256])):
+            return tasks[0]
+        raise ConflictError(f"The model has not read the image {id!r} yet. Try again.")
+
+    def _describe(
+        self, recognizer: Recognizer, rows: Sequence[AnyRow], certainties: Mapping[str, float]
+    ) -> tuple[LabelTask, ...]:
+        model, hashes = recognizer.model, {row.sha256 for row in rows} & certainties.keys()
+        stored = self._store.images.features(model.fingerprint, hashes)
+        regions = stored_regions(self._store.images, model, stored)
+        single = singles(model, stored, regions)
         own = select(labels).where(labels.c.id.in_([row.id for row in rows]))
-        drafts = {row.id: to_label(row) for row in self._database.rows(own)}
-        return tuple(
-            LabelTask(
+        entered = {row.id: to_label(row) for row in self._database.rows(own)}
+
+        def describe(row: AnyRow) -> LabelTask:
+            features, parts = unpack([stored[row.sha256]])[0], regions.get(row.sha256)
+            return LabelTask(
                 to_record(row),
-                guess(recognizer, unpack([stored[row.sha256]])[0]),
+                guess(recognizer, features),
                 certainties[row.sha256],
-                drafts.get(row.id),
+                entered.get(row.id),
+                found(recognizer, features, parts),
+                row.sha256 in single,
             )
-            for row in rows
-            if row.sha256 in stored
-        )
+
+        return tuple(describe(row) for row in rows if row.sha256 in stored)
 
     def _rate(self, model: Model, hashes: list[str]) -> dict[str, float]:
         cached = self._certainties
@@ -70,20 +98,15 @@ class LabelQueue:
         }
         unrated = [sha256 for sha256 in hashes if sha256 not in rated]
         for start in range(0, len(unrated), _CHUNK):
-            stored = self._store.images.features(model.fingerprint, unrated[start : start + _CHUNK])
-            if stored:
-                vectors = model.image_vectors(unpack(list(stored.values())))
-                rated |= zip(stored, _certainty(model, vectors).tolist(), strict=True)
+            rated |= self._certainties_of(model, unrated[start : start + _CHUNK])
         self._certainties = {(model.id, sha256): value for sha256, value in rated.items()}
         return rated
 
-
-def guess(recognizer: Recognizer, features: Floats) -> Composition:
-    """The best composition for the whole photo, in the open world."""
-    recognition = recognizer.recognize_features(features, top_k=1, open_world=True)
-    if not recognition.predictions:  # The mask can rule out everything.
-        return Composition((), recognition.objects[0].name)
-    return recognition.predictions[0].composition
+    def _certainties_of(self, model: Model, hashes: list[str]) -> dict[str, float]:
+        if not (stored := self._store.images.features(model.fingerprint, hashes)):
+            return {}
+        vectors = model.image_vectors(unpack(list(stored.values())))
+        return dict(zip(stored, _certainty(model, vectors).tolist(), strict=True))
 
 
 def _certainty(model: Model, vectors: Floats) -> Floats:

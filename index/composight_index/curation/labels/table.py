@@ -117,6 +117,10 @@ class Labels:
         """The images without a confirmed label, least certain first."""
         return self._queue.tasks(self._recognizer(), limit, offset)
 
+    def task(self, id: str) -> LabelTask:
+        """The model's guesses for any image, with its label even if that is confirmed."""
+        return self._queue.task(self._recognizer(), id)
+
     def defaults(self, object: str) -> tuple[str, ...]:
         """The attributes of more than half of the object's confirmed instances, commonest first."""
         vocabulary = self._recognizer().vocabulary

@@ -1,23 +1,17 @@
 """Scores the current and the new model on the same held-out labels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from composight.progress import Progress
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.composition import Composition
+from composight_index.curation.labels.guesses import found, guess
+from composight_index.curation.labels.label import is_scene
 from composight_index.curation.retraining.examples import Example, Examples
+from composight_index.curation.retraining.scoring import Accuracy, Verdict, accuracy, judge
 
 _LISTED_DIFFERENCES = 24
-
-
-@dataclass(frozen=True, slots=True)
-class Accuracy:
-    """Of a model's best open-world answers, from 0 to 1. `attributes` is their F1 score."""
-
-    model: str
-    compositions: float
-    objects: float
-    attributes: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,18 +35,18 @@ class Comparison:
 
 
 def compare(examples: Examples, new: Recognizer, on_progress: Progress) -> Comparison:
-    held_out = examples.held_out
+    held_out, current = examples.held_out, examples.current
     before, after = [], []
     for done, example in enumerate(held_out):
         on_progress("Comparing the models", done, len(held_out))
-        before.append(_answer(examples.current, example))
-        after.append(_answer(new, example))
+        before.append(_verdict(current, example, current))
+        after.append(_verdict(new, example, current))
     differences = [
         Difference(
             id=example.id,
-            label=example.composition.label,
-            current=old.label,
-            new=other.label,
+            label=_listed(old.labelled),
+            current=_listed(old.named),
+            new=_listed(other.named),
         )
         for example, old, other in zip(held_out, before, after, strict=True)
         if old != other
@@ -60,28 +54,23 @@ def compare(examples: Examples, new: Recognizer, on_progress: Progress) -> Compa
     return Comparison(
         trained_on=len(examples.training),
         held_out=len(held_out),
-        current=_accuracy(examples.current, before, held_out),
-        new=_accuracy(new, after, held_out),
+        current=accuracy(current.model.id, before),
+        new=accuracy(new.model.id, after),
         differences=differences[:_LISTED_DIFFERENCES],
         notes=examples.notes,
     )
 
 
-def _answer(recognizer: Recognizer, example: Example) -> Composition:
+def _verdict(recognizer: Recognizer, example: Example, current: Recognizer) -> Verdict:
     """In the open world, since the two models declare different compositions."""
-    found = recognizer.recognize_features(example.features, top_k=1, open_world=True)
-    if not found.predictions:  # The mask can rule out everything.
-        return Composition((), found.objects[0].name)
-    return found.predictions[0].composition
+    same_regions = recognizer.model.region_fingerprint == current.model.region_fingerprint
+    if example.regions and same_regions and is_scene(example.instances):
+        answer = [each.composition for each in found(recognizer, example.features, example.regions)]
+    else:
+        answer = [guess(recognizer, example.features)]
+    return judge(example.instances, answer, current.vocabulary)
 
 
-def _accuracy(recognizer: Recognizer, answers: list[Composition], on: list[Example]) -> Accuracy:
-    pairs = [(answer, example.composition) for answer, example in zip(answers, on, strict=True)]
-    named = sum(len(answer.attributes) + len(label.attributes) for answer, label in pairs)
-    shared = sum(len({*answer.attributes} & {*label.attributes}) for answer, label in pairs)
-    return Accuracy(
-        model=recognizer.model.id,
-        compositions=sum(answer == label for answer, label in pairs) / len(pairs),
-        objects=sum(answer.object == label.object for answer, label in pairs) / len(pairs),
-        attributes=2 * shared / named if named else 1,
-    )
+def _listed(compositions: Iterable[Composition]) -> str:
+    ordered = sorted(compositions, key=lambda each: (each.object, each.label))
+    return ", ".join(each.label for each in ordered) or "nothing"

@@ -12,7 +12,8 @@ from composight.model.manifest import TRAINED_ON
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.composition import Composition, Instance
 from composight_index.curation.labels import Label, Labels
-from composight_index.curation.labels.label import check_instances
+from composight_index.curation.labels.guesses import stored_regions
+from composight_index.curation.labels.label import check_instances, is_scene
 from composight_index.models.active_model import ActiveModel
 from composight_index.records import MAX_PAGE
 from composight_index.storage.tables.image_table import ImageTable
@@ -25,10 +26,13 @@ _MAX_HELD_OUT = 1000
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """`regions` are the photo's region features as stored, if the current model has regions."""
+
     id: str
     sha256: str
     instances: tuple[Instance, ...]
     features: Floats
+    regions: bytes | None
 
     @property
     def composition(self) -> Composition:
@@ -55,18 +59,25 @@ def gather(images: ImageTable, active: ActiveModel, entered: Labels) -> Examples
         raise MissingExtraError("Training needs the train extra: pip install 'composight[train]'")
     current = active.view.recognizer
     stored = dict(zip(*entered.features(), strict=True))
+    regions = stored_regions(images, current.model, stored)
     labels, usable = list(_confirmed(entered)), {}
     # Copies of one photo count once, under the latest label, so that none lands on both sides.
     for label in sorted(labels, key=lambda each: each.updated):
         with suppress(UnknownWordError, NotFoundError):
             sha256 = images.row(label.id).sha256
             instances = check_instances(label.instances, current.vocabulary)
-            if sha256 in stored:
-                usable[sha256] = Example(label.id, sha256, instances, stored[sha256])
+            if sha256 in (regions if current.model.regions else stored):
+                own = stored[sha256], regions.get(sha256)
+                usable[sha256] = Example(label.id, sha256, instances, *own)
     notes = []
     if left_out := len(labels) - len(usable):
         notes.append(
             f"Labels left out, as copies of a photo or for words that the model lacks: {left_out}."
+        )
+    if not current.model.regions and any(is_scene(each.instances) for each in usable.values()):
+        notes.append(
+            "Some labels have several objects or a box, but the current model has no regions, so "
+            "both models name one object in a photo."
         )
     if active.view.model.id != current.model.id:
         raise ConflictError("The gallery has just switched to another model; start again.")

@@ -28,7 +28,9 @@ def train_apart(examples: Examples, folder: Path, device: Device, on_progress: P
         labels=tuple(each.composition for each in training),
         instances=tuple(each.instances for each in training),
     )
-    job.write(current.vocabulary, np.stack([each.features for each in training]))
+    features = np.stack([each.features for each in training])
+    regions = [np.frombuffer(each.regions, np.uint8) for each in training if each.regions]
+    job.write(current.vocabulary, features, np.stack(regions) if regions else None)
     command = [sys.executable, "-P", "-m", "composight_training.pipeline.retraining", str(folder)]
     reports: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     latest = RetrainingReport(stage="Loading PyTorch")
