@@ -78,11 +78,15 @@ def test_an_object_brings_its_usual_attributes(visit, server):
 
 
 def test_labels_are_reviewed_and_exported(visit, server, photos):
-    label_truly(server.client, [photos / "blue-bar-0.png", photos / "red-bar-0.png"])
+    label_truly(server.client, [photos / "red-bar-0.png"])
+    scene = [{"object": "bar", "box": [0, 0.4, 1, 0.6]}, {"object": "cross"}]
+    server.client.put("/v1/labels/blue-bar-0.png", json={"instances": scene}).raise_for_status()
     page = visit(server, "/?view=label&pass=review")
     expect_photo(page, "blue-bar-0.png")
+    expect(page.locator(".found")).to_have_text(["bar", "cross"])
     page.get_by_role("button", name="Remove label").click()
     expect_photo(page, "red-bar-0.png")
+    expect(page.get_by_role("button", name="Add object")).to_have_count(0)
     page.keyboard.press("Enter")
     expect(page.get_by_text("Every label is reviewed")).to_be_visible()
     assert {id: each["reviewed"] for id, each in stored(server).items()} == {"red-bar-0.png": True}

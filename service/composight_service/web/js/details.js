@@ -1,12 +1,15 @@
-/** One photo at full size: why it matched, what is stored with it, and searches from it. */
+/** One photo at full size: why it matched, its objects, what is stored with it, and searches from it. */
 
 import { withId } from "./api.js";
 import { completeQuery } from "./completion.js";
-import { h, openDialog, submits } from "./dom.js";
+import { fill, h, openDialog, submits } from "./dom.js";
 import { moment, number } from "./format.js";
 import { go, link } from "./location.js";
+import { foundObjects, matchOutlines, regionsOf } from "./objects/found.js";
+import { frameIn } from "./objects/outlines.js";
 import { fullImage, gauge, iconButton } from "./parts.js";
 import { rooted } from "./root.js";
+import { server } from "./server.js";
 
 /** How well the photo fits each part of the query. An excluded word fits when it is absent. */
 export function reasons(parts) {
@@ -38,10 +41,11 @@ export function openDetails(image, { changing = false } = {}) {
       typeof value === "string" ? value : JSON.stringify(value),
     ]),
   ];
+  const stage = h("div.stage", fullImage(image));
   const dialog = openDialog(
     "dialog.details",
     image.id,
-    h("div.stage", fullImage(image)),
+    stage,
     h(
       "div.stack",
       h(
@@ -57,6 +61,7 @@ export function openDetails(image, { changing = false } = {}) {
       ),
       image.parts?.length &&
         h("div.stack.tight", h("h3.caption", "Why it matched"), reasons(image.parts)),
+      server.model.regions && objects(image, frameIn(stage)),
       h(
         "dl.facts",
         facts.map(([name, value]) => [h("dt", name), h("dd", value)]),
@@ -75,4 +80,20 @@ export function openDetails(image, { changing = false } = {}) {
   );
   dialog.addEventListener("mousedown", ({ target }) => target === dialog && dialog.close());
   if (changing) change.focus();
+}
+
+/** Draws the matches at once, and the photo's other objects when they arrive. */
+function objects({ id, matches = [] }, frame) {
+  const [section, start] = [h("section.stack.tight", { "aria-label": "Objects" }), { like: id }];
+  const title = h("h3.caption", "Search for an object");
+  fill(frame, matchOutlines(matches, start));
+  regionsOf(id).then(
+    (regions) => {
+      const { outlines, list } = foundObjects(regions, start, matches);
+      frame.append(...outlines);
+      fill(section, regions.length && [title, list]);
+    },
+    (error) => fill(section, title, h("p.fault", error.message)),
+  );
+  return section;
 }

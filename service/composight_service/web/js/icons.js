@@ -14,6 +14,8 @@ const PATHS = {
   folder: "M3 5h6l2 3h10v11H3z",
   bin: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
   close: "M6 6l12 12M18 6L6 18",
+  plus: "M12 5v14M5 12h14",
+  box: "M4 8V4h4M16 4h4v4M20 16v4h-4M8 20H4v-4",
   check: "M5 12.5l4.5 4.5L19 7",
   left: "M14 6l-6 6 6 6",
   right: "M10 6l6 6-6 6",

@@ -59,10 +59,14 @@ export function thumbnail({ id, thumbnail_url }) {
   return h("img", { src: thumbnail_url, alt: id, loading: "lazy", onerror });
 }
 
-/** The stored file or, for a format that the browser cannot show, its thumbnail. */
+/** The stored file or, where the browser cannot show that or shows it sideways, its thumbnail. */
 export function fullImage(image) {
   const onerror = ({ target }) => target.replaceWith(thumbnail(image));
-  return h("img", { src: rooted(withId("/v1/files", image.id)), alt: image.id, onerror });
+  const onload = ({ target }) => {
+    const sideways = (target.naturalWidth - target.naturalHeight) * (image.width - image.height) < 0;
+    if (sideways) onerror({ target });
+  };
+  return h("img", { src: rooted(withId("/v1/files", image.id)), alt: image.id, onerror, onload });
 }
 
 /** A button that opens the file picker. The input stays in the page, for the keyboard. */

@@ -1,4 +1,4 @@
-/** A label while it is being edited, held to the rules of the vocabulary. */
+/** One object of a label while it is being edited, held to the rules of the vocabulary. */
 
 import { api } from "../api.js";
 import { server } from "../server.js";
@@ -13,10 +13,23 @@ function applies({ applies_to }, object) {
 }
 
 export class Draft {
-  constructor({ attributes, object }) {
-    this.object = object;
+  #guess;
+
+  /** `object` is null until a new one is named. One that is not `kept` stays out of the label. */
+  constructor({ attributes, object, box = null, probability = null, kept = true }) {
+    Object.assign(this, { object, box, kept });
     // A label from another model's time may hold words that this one lacks.
     this.chosen = new Set(attributes.filter((name) => server.words.attributes.includes(name)));
+    this.#guess = { label: this.label, probability };
+  }
+
+  get label() {
+    return [...this.attributes, this.object ?? "unnamed object"].join(" ");
+  }
+
+  /** The model's, for as long as the words are the model's. */
+  get probability() {
+    return this.label === this.#guess.label ? this.#guess.probability : null;
   }
 
   get attributes() {
@@ -45,10 +58,9 @@ export class Draft {
     else this.chosen.delete(name);
   }
 
-  async setObject(object) {
+  setObject(object) {
     this.object = object;
     for (const group of allGroups()) if (!applies(group, object)) this.clear(group);
-    await this.addDefaults();
   }
 
   /** What most of the object's labelled photos have, where nothing else is chosen. */

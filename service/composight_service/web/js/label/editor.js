@@ -1,10 +1,10 @@
-/** The form for one label: a box that takes any word, and the attributes in their groups. */
+/** The form for one object: a box that takes any word, and the attributes in their groups. */
 
 import { api } from "../api.js";
 import { complete } from "../completion.js";
 import { fill, h } from "../dom.js";
 import { sentence } from "../format.js";
-import { compositionChips } from "../parts.js";
+import { chip, compositionChips } from "../parts.js";
 import { refreshWords, server } from "../server.js";
 import { acting } from "../states.js";
 import { suggestWords } from "./suggestions.js";
@@ -12,25 +12,26 @@ import { suggestWords } from "./suggestions.js";
 /** With more objects than this, the box is the way to choose one. */
 const OBJECTS_LISTED = 30;
 
-export function editor() {
+/** It edits the chosen object of a sheet. `onRender` follows every change. */
+export function editor(onRender) {
   const summary = h("div.summary", { role: "status", "aria-label": "The label" });
   const groups = h("div.stack");
   const box = h("input.field", {
     id: "word",
-    placeholder: "Type an object or attribute",
     "aria-label": "Change a word",
     maxlength: 100,
   });
-  let draft;
+  let sheet;
   let changing = Promise.resolve();
 
   /** Accepting waits for these, so that a quick Enter never saves half of a change. */
   const change = (edit) => {
-    const target = draft;
+    const target = sheet.current;
     changing = changing.then(
       acting(async () => {
         try {
           await edit(target);
+          target.kept = true;
         } finally {
           render();
         }
@@ -38,10 +39,18 @@ export function editor() {
     );
   };
 
+  /** An object's usual attributes are a poor guess at one that is small or half hidden. */
+  async function setObject(draft, name) {
+    draft.setObject(name);
+    if (!sheet.isScene) await draft.addDefaults();
+  }
+
   function render() {
+    const draft = sheet.current;
     const focused = groups.contains(document.activeElement) && document.activeElement;
     const { objects } = server.words;
-    fill(summary, compositionChips(draft));
+    box.placeholder = draft.object ? "Type an object or attribute" : "Type the object's name";
+    fill(summary, compositionChips(draft), !draft.object && chip("other", "unnamed object"));
     fill(
       groups,
       objects.length <= OBJECTS_LISTED && objectGroup(objects),
@@ -49,6 +58,7 @@ export function editor() {
     );
     const same = ({ name, value }) => name === focused.name && value === focused.value;
     if (focused) [...groups.querySelectorAll("input")].find(same)?.focus();
+    onRender();
   }
 
   const objectGroup = (objects) =>
@@ -60,27 +70,30 @@ export function editor() {
           type: "radio",
           name: "object",
           value,
-          checked: value === draft.object,
-          onchange: () => change((each) => each.setObject(value)),
+          checked: value === sheet.current.object,
+          onchange: () => change((each) => setObject(each, value)),
         }),
       ),
     );
 
   function attributeGroup(group) {
+    const draft = sheet.current;
+    // Among several objects, one may be too small or too hidden to tell.
+    const blank = { one: sheet.isScene && "unclear", "at-most-one": "none" }[group.pick];
     const shared = {
       type: group.pick === "any" ? "checkbox" : "radio",
       name: `group ${group.name}`,
     };
     const none = { ...shared, value: "", checked: !draft.uses(group) };
     return fieldset(sentence(group.name), { one: "pick one", any: "pick any" }[group.pick], [
-      group.pick === "at-most-one" &&
-        option("none", { ...none, onchange: () => change((each) => each.clear(group)) }, ".none"),
+      blank &&
+        option(blank, { ...none, onchange: () => change((each) => each.clear(group)) }, ".none"),
       group.values.map((value) =>
         option(value, {
           ...shared,
           value,
           checked: draft.chosen.has(value),
-          required: group.pick === "one",
+          required: group.pick === "one" && !blank,
           onchange: ({ target }) => change((each) => each.set(value, target.checked)),
         }),
       ),
@@ -94,7 +107,7 @@ export function editor() {
         ({ name } = await api("POST", "/v1/vocabulary/words", { json: { name, kind, group } }));
         await refreshWords();
       }
-      if (kind === "object") await each.setObject(name);
+      if (kind === "object") await setObject(each, name);
       else each.set(name, !each.chosen.has(name));
     });
   }
@@ -106,15 +119,16 @@ export function editor() {
       h(
         "div.joined",
         box,
-        complete(box, (text) => suggestWords(text, draft), choose, { eager: true }),
+        complete(box, (text) => suggestWords(text, sheet.current), choose, { eager: true }),
       ),
       groups,
     ],
     edit(next) {
-      [draft, box.value] = [next, ""];
+      [sheet, box.value] = [next, ""];
       render();
     },
-    finished: () => changing.then(() => draft),
+    render,
+    finished: () => changing,
   };
 }
 

@@ -1,6 +1,7 @@
 /** The photos of one labelling pass, fetched as they are needed. */
 
 import { api, withId } from "../api.js";
+import { server } from "../server.js";
 
 const BATCH = 20;
 const AHEAD = 8;
@@ -10,7 +11,8 @@ const SOURCES = {
   async label(items, signal) {
     // Confirmed photos have left the server's queue. The others are still at its head.
     const offset = items.filter(({ label }) => !label?.confirmed).length;
-    const query = { limit: BATCH, offset };
+    // Finding the objects takes the server longer, and the user waits for it.
+    const query = { limit: server.model.regions ? BATCH / 2 : BATCH, offset };
     const { tasks, counts } = await api("GET", "/v1/label-queue", { query, signal });
     return { items: tasks, counts };
   },
@@ -41,15 +43,24 @@ export class Queue {
 
   /** Begins with one chosen photo, whether or not it waits for a label. */
   async startWith(id) {
-    const { signal } = this;
-    const image = await api("GET", withId("/v1/images", id), { signal });
-    const label = await api("GET", withId("/v1/labels", id), { signal }).catch((error) => {
-      if (error.status !== 404) throw error;
-    });
-    this.items.push({ image, label, guess: label ? null : await guess(image, signal) });
+    this.items.push(await this.#task(id));
   }
 
-  async topUp() {
+  /** The item at a place, with the `regions` that the model finds. None after the last. */
+  async ready(place) {
+    await this.#topUp();
+    const item = this.items[place];
+    if (item && !item.regions && server.model.regions) {
+      Object.assign(item, await this.#task(item.image.id));
+    }
+    return item;
+  }
+
+  #task(id) {
+    return api("GET", withId("/v1/label-tasks", id), { signal: this.signal });
+  }
+
+  async #topUp() {
     if (this.items.length - this.place >= AHEAD) return;
     const { items, counts } = await SOURCES[this.mode](this.items, this.signal);
     const known = new Set(this.items.map(({ image }) => image.id));
@@ -57,8 +68,12 @@ export class Queue {
     this.counts = counts;
   }
 
-  async save(item, { attributes, object }) {
-    const json = { attributes, object, reviewed: this.mode === "review" };
+  async save(item, instances) {
+    const [{ attributes, object }] = instances;
+    // This form keeps any objects that were given to the photo since its label was read.
+    const plain = isPlain(instances) && isPlain(item.label?.instances ?? []);
+    const words = plain ? { attributes, object } : { instances };
+    const json = { ...words, reviewed: this.mode === "review" };
     this.#record(item, await api("PUT", withId("/v1/labels", item.image.id), { json }));
   }
 
@@ -76,9 +91,4 @@ export class Queue {
   }
 }
 
-async function guess({ url }, signal) {
-  const image = await (await fetch(url, { signal })).blob();
-  const query = { open_world: true, top_k: 1 };
-  const { predictions, objects } = await api("POST", "/v1/recognize", { query, image, signal });
-  return predictions[0] ?? { attributes: [], object: objects[0].name };
-}
+const isPlain = (instances) => instances.length < 2 && !instances[0]?.box;

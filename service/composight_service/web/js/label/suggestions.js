@@ -15,7 +15,7 @@ export function suggestWords(text, draft) {
   const exact = (word) => word.name === name || word.name === server.words.aliases[name];
   const rank = (word) => 2 * !exact(word) + unusual(word);
   const hint = (word) => {
-    if (unusual(word)) return "attribute, unusual for this object";
+    if (unusual(word) && draft.object) return "attribute, unusual for this object";
     return word.kind === "attribute" && draft.chosen.has(word.name) ? "remove" : word.kind;
   };
   const known = matchWords(name)
@@ -30,8 +30,9 @@ export function suggestWords(text, draft) {
 function additions(name, { object }) {
   const groups = server.words.object_groups;
   const group = Object.keys(groups).find((each) => groups[each].includes(object));
+  const like = group ? `, like ${object}` : "";
   return [
-    { name, kind: "object", group, hint: `add as a new object, like ${object}`, unknown: true },
+    { name, kind: "object", group, hint: `add as a new object${like}`, unknown: true },
     { name, kind: "attribute", hint: "add as a new attribute", unknown: true },
   ];
 }

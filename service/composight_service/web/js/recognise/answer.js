@@ -25,6 +25,14 @@ export function compositions({ predictions }, removed) {
   );
 }
 
+export const objectPanel = (list) =>
+  panel(
+    "Objects found",
+    list.childElementCount
+      ? [list, h("small.muted", "Choose one, here or on the photo, to find it in the gallery.")]
+      : h("p.muted", "No object stands out. The compositions below describe the whole photo."),
+  );
+
 export const confidences = ({ attributes, objects }) => [
   attributes.length && words("Attributes", attributes),
   words("Objects", objects),

@@ -3,12 +3,13 @@
 import { api } from "../api.js";
 import { plain } from "../completion.js";
 import { button, fill, h } from "../dom.js";
-import { preview } from "../dropping.js";
 import { icon } from "../icons.js";
-import { go, link } from "../location.js";
-import { chip, compositionChips, iconButton, originBadge, ORIGINS, thumbnail } from "../parts.js";
+import { link } from "../location.js";
+import { hue } from "../objects/outlines.js";
+import { chip, compositionChips, originBadge, ORIGINS } from "../parts.js";
 import { mayWrite } from "../server.js";
 import { acting, notice, toast } from "../states.js";
+import { otherParts, startingPoint } from "./example.js";
 
 export function understood(search, query, example) {
   return [
@@ -16,30 +17,33 @@ export function understood(search, query, example) {
       "div.query",
       { role: "group", "aria-label": "The query" },
       startingPoint(search, example),
-      compositionChips(query),
-      query.other_words.map((word) => chip("other", word)),
-      query.excluded.map((word) => chip("excluded", `not ${word}`)),
-      query.origin && [originBadge(query.origin), h("span.muted.wide", ORIGINS[query.origin])],
-      query.object && mayWrite() && saveButton(query),
+      asked(search, query),
     ),
+    otherParts(search, example),
     [...new Set([...query.ignored, ...Object.keys(query.suggestions)])].map((word) =>
       unknownWord(search, query, word),
     ),
   ];
 }
 
-function startingPoint({ q }, { like, file, looksLike }) {
-  if (!like && !file) return null;
-  return h(
-    "span.example",
-    h("span.tile", file ? preview(file) : thumbnail(like)),
-    h(
-      "span",
-      h("b", `Like ${file?.name ?? like.id}`),
-      looksLike && h("small", "Looks like ", h("a", { href: link({ q: looksLike }) }, looksLike)),
-    ),
-    iconButton("close", "Search without this photo", () => go(link({ q }))),
-  );
+const words = (query) => [
+  compositionChips(query),
+  query.other_words.map((word) => chip("other", word)),
+  query.excluded.map((word) => chip("excluded", `not ${word}`)),
+];
+
+/** In the colour of its outlines. */
+const phrase = (each, place) =>
+  h(`span.phrase${hue(place)}`, { role: "group", "aria-label": each.label }, words(each));
+
+function asked({ box }, query) {
+  if (query.phrases.length > 1) return query.phrases.map(phrase);
+  if (box) return words(query); // They are mostly the model's words for what is in the box.
+  return [
+    words(query),
+    query.origin && [originBadge(query.origin), h("span.muted.wide", ORIGINS[query.origin])],
+    query.object && mayWrite() && saveButton(query),
+  ];
 }
 
 function saveButton({ attributes, object }) {

@@ -2,10 +2,12 @@
 
 import { favour } from "../completion.js";
 import { openDetails, reasons } from "../details.js";
-import { button, h } from "../dom.js";
+import { button, fill, h } from "../dom.js";
 import { number, percent, sentence } from "../format.js";
 import { icon } from "../icons.js";
 import { link } from "../location.js";
+import { matchOutlines } from "../objects/found.js";
+import { frameIn } from "../objects/outlines.js";
 import { thumbnail } from "../parts.js";
 import { server } from "../server.js";
 import { empty, noPhotos, notice } from "../states.js";
@@ -38,22 +40,21 @@ export function results(search, found, example) {
   );
 }
 
-function nothing({ q, like, photo, page }) {
+function nothing({ q, like, photo, box, page }) {
   const text = page > 1 ? "The results end before this page." : "Try other words or fewer filters.";
-  const start = h("a.button", { href: link({ q, like, photo }) }, "Show the best matches");
+  const start = h("a.button", { href: link({ q, like, photo, box }) }, "Show the best matches");
   return empty("search", "No photos match", text, start);
 }
 
 function hit(image) {
+  const open = () => openDetails(image);
+  const tile = h("button.tile", { type: "button", onclick: open }, thumbnail(image));
+  if (image.matches.length) fill(frameIn(tile), matchOutlines(image.matches));
+  tile.append(h(`span.score${image.score >= LIKELY ? ".likely" : ""}`, percent(image.score)));
   return h(
     "li.card.hit",
-    h(
-      "button.tile",
-      { type: "button", onclick: () => openDetails(image) },
-      thumbnail(image),
-      h(`span.score${image.score >= LIKELY ? ".likely" : ""}`, percent(image.score)),
-    ),
-    h("div.card-body", h("p.file", { title: image.id }, image.id), reasons(image.parts)),
+    tile,
+    h("div.card-body", h("p.file", { title: image.id }, image.id), reasons(briefly(image))),
     h(
       "div.card-actions",
       h("a.button.quiet", { href: link({ like: image.id }) }, "More like this"),
@@ -61,6 +62,12 @@ function hit(image) {
     ),
   );
 }
+
+/** A card has room for a bar for each phrase, but not for each word of several. */
+const briefly = ({ matches, parts }) =>
+  matches.length > 1
+    ? matches.map(({ label, score }) => ({ name: label, probability: score }))
+    : parts;
 
 function facets(search, counts) {
   const group = (kind) => {

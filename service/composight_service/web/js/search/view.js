@@ -6,25 +6,24 @@ import { h, latest, submits } from "../dom.js";
 import { acceptFiles, IMAGE_TYPES } from "../dropping.js";
 import { icon } from "../icons.js";
 import { go, link } from "../location.js";
+import { regionsOf } from "../objects/found.js";
+import { keepPhoto, ownPhoto } from "../own-photos.js";
 import { picker } from "../parts.js";
 import { rooted } from "../root.js";
 import { server } from "../server.js";
-import { load, skeleton } from "../states.js";
+import { load, notice, skeleton } from "../states.js";
 import { overview } from "./overview.js";
 import { PAGE_SIZE, results } from "./results.js";
 
-/** A URL cannot hold a photo, so it holds the photo's place in this list. */
-const photos = [];
-
-export function searchByPhoto(file) {
-  go(link({ photo: photos.push(file) }));
-}
+const searchByPhoto = (file) => go(link({ photo: keepPhoto(file) }));
 
 function readSearch(params) {
+  const photo = ownPhoto(params.get("photo")) ? params.get("photo") : null;
   return {
     q: params.get("q") ?? "",
     like: params.get("like"),
-    photo: photos[params.get("photo") - 1] ? params.get("photo") : null,
+    photo,
+    box: photo || params.get("like") ? params.get("box") : null,
     attribute: params.getAll("attribute"),
     object: params.getAll("object"),
     page: Math.max(parseInt(params.get("page"), 10) || 1, 1),
@@ -32,9 +31,10 @@ function readSearch(params) {
 }
 
 async function find(search, signal) {
-  const image = photos[search.photo - 1];
+  const image = ownPhoto(search.photo);
   const query = {
     q: search.q,
+    box: search.box,
     with_attribute: search.attribute,
     with_object: search.object,
     top_k: PAGE_SIZE,
@@ -43,21 +43,23 @@ async function find(search, signal) {
     facets: true,
   };
   if (!image) {
-    const found = await api("GET", "/v1/search", {
-      query: { ...query, like: search.like },
-      signal,
-    });
+    const [found, regions] = await Promise.all([
+      api("GET", "/v1/search", { query: { ...query, like: search.like }, signal }),
+      search.like ? regionsOf(search.like, signal) : [],
+    ]);
     const like = search.like && {
       id: search.like,
       thumbnail_url: rooted(withId("/v1/thumbnails", search.like)),
     };
-    return results(search, found, { like });
+    return results(search, found, { like, regions });
   }
-  const [found, { predictions }] = await Promise.all([
+  const asked = { top_k: 1, regions: server.model.regions || null };
+  const [found, { predictions, regions }] = await Promise.all([
     api("POST", "/v1/search/photo", { query, image, signal }),
-    api("POST", "/v1/recognize", { query: { top_k: 1 }, image, signal }),
+    api("POST", "/v1/recognize", { query: asked, image, signal }),
   ]);
-  return results(search, found, { file: image, looksLike: predictions[0]?.label });
+  const example = { file: image, looksLike: predictions[0]?.label, regions: regions ?? [] };
+  return results(search, found, example);
 }
 
 export function searchView(lifetime) {
@@ -68,9 +70,13 @@ export function searchView(lifetime) {
     enterkeyhint: "search",
   });
   const content = h("div.loads");
+  const lost = notice("Your photo is not kept over a reload. Choose it again to search with it.");
   let search;
 
-  const submit = () => go(link({ q: input.value.trim(), like: search.like, photo: search.photo }));
+  const submit = () => {
+    const { like, photo, box } = search;
+    go(link({ q: input.value.trim(), like, photo, box }));
+  };
   const refresh = () => {
     const signal = next();
     const asked = search.q.trim() || search.like || search.photo;
@@ -96,7 +102,7 @@ export function searchView(lifetime) {
       ),
       h("button.button.primary", "Search"),
     ),
-    content,
+    h("div.stack", lost, content),
   );
 
   acceptFiles(lifetime, ({ files }) => searchByPhoto(files[0]));
@@ -114,6 +120,7 @@ export function searchView(lifetime) {
   const show = (params) => {
     if (!search && matchMedia("(hover)").matches) input.focus();
     search = readSearch(params);
+    lost.hidden = !params.has("photo") || Boolean(search.photo);
     input.value = search.q;
     input.placeholder = search.like || search.photo ? "This, but…" : "Describe a photo";
     refresh();
