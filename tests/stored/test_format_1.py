@@ -10,8 +10,10 @@ from composight import Recognizer
 from composight.errors import ModelError
 from composight.vocabulary.composition import Composition
 from composight.vocabulary.customisation import AddedWord, Customisation, PairRule
+from composight_cli.main import main
 from composight_index import Gallery, restore
 from tests.accidents import invert
+from tests.servers import environment, wait_until
 
 ARCHIVE = "format-1.tar.xz"
 
@@ -74,3 +76,22 @@ def test_its_comparison_of_a_retrained_model_is_read(data):
     with Gallery.open(data) as gallery:
         assert gallery.retraining.comparison().differences[0].new == "red bar"
         assert list(gallery.retraining.offered()) == ["new"]
+
+
+def test_one_command_gives_it_regions_and_changes_nothing_else(data, tiny_backbone, monkeypatch):
+    monkeypatch.setattr("os.environ", environment())
+    with Gallery.open(data) as serving:
+        old, photo = serving.recognizer, serving.file("green-circle.png").data
+        with pytest.raises(SystemExit, match="0"):
+            main(["add-regions", "--data", str(data), "--backbone", str(tiny_backbone)])
+        wait_until(lambda: serving.recognizer.model.regions)
+
+        new = serving.recognizer
+        assert new.model.fingerprint == old.model.fingerprint
+        assert new.customisation == old.customisation
+        before, after = (each.recognize(photo).predictions[0] for each in (old, new))
+        assert (after.label, after.score) == (before.label, pytest.approx(before.score, abs=1e-3))
+        assert serving.labels.get("green-circle.png").composition.label == "green circle"
+        hits = serving.search("a bar and a cross").hits
+        assert [len(hit.matches) for hit in hits] == [2] * 4
+        assert serving.switch_back().id == old.model.id

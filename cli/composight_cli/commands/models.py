@@ -72,6 +72,9 @@ def add_regions(
         typer.Option(help="A model folder to copy with regions."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Where to write that copy.")] = None,
+    backbone: Annotated[
+        str | None, typer.Option(help="The backbone's folder, if it has moved since training.")
+    ] = None,
     data: DataOption = None,
     device: DeviceOption = "auto",
 ) -> None:
@@ -85,7 +88,7 @@ def add_regions(
         raise typer.BadParameter("Give --model and --out together.")
     if model and out:
         with progress() as on_progress:
-            new = with_regions(model, out, on_progress=on_progress)
+            new = with_regions(model, out, backbone=backbone, on_progress=on_progress)
         print(printable(f"Wrote model {new.id} to {out}."))
         return
     settings = GallerySettings.read(data=data, device=device).model_copy(update={"model": None})
@@ -94,6 +97,8 @@ def add_regions(
         active = gallery.recognizer.model
         if active.regions is None:
             with scratch_folder(settings.data / "regions") as scratch:
-                new = with_regions(active.path, scratch / "model", on_progress=on_progress)
+                new = with_regions(
+                    active.path, scratch / "model", backbone=backbone, on_progress=on_progress
+                )
                 active = gallery.models.switch(new.path, on_progress=on_progress)
     print(f"The gallery uses model {active.id}, which has regions.")

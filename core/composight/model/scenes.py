@@ -93,7 +93,7 @@ class Scenes:
 
     @cached_property
     def _coherence(self) -> Floats:
-        """[N]: the mean cosine between a photo's regions, weighted by how much each is an object."""
+        """[N]: the mean cosine between a photo's regions, by how much each is an object."""
         weights = self.regions.salience * (np.exp(self.things) + np.float32(1e-9))
         weights /= weights.sum(axis=1, keepdims=True)
         cosines: Floats = np.square(weights[:, None] @ self.regions.embeddings).sum(axis=(1, 2))

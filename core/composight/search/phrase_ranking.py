@@ -15,7 +15,6 @@ from composight.model.scenes import Scenes
 from composight.search.look import Look
 from composight.search.query import Query
 from composight.search.ranking import (
-    KEPT_WEIGHT,
     LIKE_WEIGHT,
     QUALIFIER_WEIGHT,
     Part,
@@ -89,12 +88,12 @@ class PhrasePlan:
         ]
 
     def _word(self, kind: Kind, name: str, typed: Query) -> _Factor:
-        """A word that is kept from the look counts as far as it was likely there."""
+        """A look's word counts as far as it was likely. With typed words, its object must stay."""
         weight, look = 1.0, self._look
-        if look and kind == "object" and typed.object is None:
+        if look and kind == "object" and typed == Query():
             weight = look.probability
         elif look and kind == "attribute" and name not in (*typed.attributes, *typed.excluded):
-            weight = KEPT_WEIGHT * look.attributes[name]
+            weight = look.attributes[name]
         return _Factor(name, kind, partial(self._words.word, kind=kind, name=name), weight)
 
     def _qualifier(self, words: str, context: list[str]) -> Callable[[Scenes], Floats]:

@@ -115,3 +115,29 @@ def test_words_alone_find_a_spoiled_fruit_more_spoiled_than_a_fresh_one(answers)
     ]
     assert len(ordered) == 36
     assert sum(ordered) >= 30
+
+
+def side_by_side(left, right):
+    photo = Image.new("RGB", (448, 224))
+    for place, path in enumerate((left, right)):
+        photo.paste(Image.open(path), (224 * place, 0))
+    return photo
+
+
+def test_regions_find_each_of_two_fruits_on_its_own_side(model, photos):
+    recognizer = Recognizer.load(model)
+    fresh = {fruit: photos[Composition(("fresh",), fruit)][0] for fruit in FRUITS}
+    sides = []
+    for left, right in itertools.pairwise((*FRUITS, FRUITS[0])):
+        pixels = recognizer.model.encoder.prepare(side_by_side(fresh[left], fresh[right]))
+        scene = recognizer.model.scenes(*recognizer.model.extract(pixels[None]))
+        plan = recognizer.planner.plan_scene(recognizer.parser.parse(f"a {left} and a {right}"))
+        sides.append([(box[0] + box[2]) / 2 > 0.5 for box in plan.match(scene).boxes[0].tolist()])
+    assert sides == [[False, True]] * 4
+    assert scene.regions.pack().nbytes < 15_000
+
+
+def test_a_blank_photo_has_no_object(model):
+    recognizer = Recognizer.load(model)
+    for colour in ("white", "grey"):
+        assert recognizer.recognize(Image.new("RGB", (64, 64), colour), regions=True).regions == ()

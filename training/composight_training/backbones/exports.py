@@ -55,16 +55,16 @@ def exported_folder(name: str, profile: str, size: int | None, on_progress: Prog
     return _cached_folder(f"{identity} {profile} {size} {PROFILES_VERSION}", export)
 
 
-def exported_again(recipe: FeatureRecipe, on_progress: Progress | None) -> Path:
+def exported_again(recipe: FeatureRecipe, name: str, on_progress: Progress | None) -> Path:
     """A backbone folder with the features of an earlier export, and with regions."""
 
     def export(folder: Path) -> None:
         _require_train_extra()
         if on_progress:
             on_progress("Exporting the backbone", 0, 1)
-        checkpoint = find_checkpoint(recipe.backbone)
+        checkpoint = find_checkpoint(name)
         if checkpoint.digest != recipe.weights:
-            raise ModelError(f"The weights of {recipe.backbone} have changed since the export.")
+            raise ModelError(f"{name} does not have the weights that the model was made from.")
         exporter = checkpoint.load()
         _complete(checkpoint, exporter, exporter.export_recipe(recipe, folder), folder)
         if on_progress:

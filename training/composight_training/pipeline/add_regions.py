@@ -17,11 +17,13 @@ def add_regions(
     model: str | os.PathLike[str],
     out: str | os.PathLike[str],
     *,
+    backbone: str | os.PathLike[str] | None = None,
     on_progress: Progress | None = None,
 ) -> Model:
     """Write the same model into `out`, with heads for regions from its text tower.
 
     Its answers for whole photos stay as they are, and so do the features that it has stored.
+    `backbone` says where its backbone's original files are, if they have moved.
     """
     check_destination(Path(out))
     old = Model.load(model, "cpu")
@@ -34,7 +36,8 @@ def add_regions(
             "Train the model again with SigLIP 2, the default."
         )
     if recipe.regions:
-        backbone = Backbone.from_model(old.path, "cpu")
+        extractor = Backbone.from_model(old.path, "cpu")
     else:
-        backbone = Backbone(exported_again(recipe, on_progress), "cpu")
-    return export_with_regions(old, region_prior(old.vocabulary, backbone), backbone, Path(out))
+        name = os.fspath(backbone or recipe.backbone)
+        extractor = Backbone(exported_again(recipe, name, on_progress), "cpu")
+    return export_with_regions(old, region_prior(old.vocabulary, extractor), extractor, Path(out))
