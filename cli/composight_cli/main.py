@@ -11,6 +11,7 @@ from composight_cli.commands import (
     gallery,
     labels,
     models,
+    search,
     serve,
     storage,
     tag,
@@ -21,7 +22,7 @@ from composight_cli.terminal import tell
 
 _TRAIN_EXTRA = {"jinja2", "onnx", "onnxscript", "timm", "torch", "torchvision", "transformers"}
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Use a model": (serve.serve, tag.tag, gallery.index, gallery.search, gallery.remove),
+    "Use a model": (serve.serve, tag.tag, gallery.index, search.search, gallery.remove),
     "Make a model": (training.init, training.train, training.evaluate, training.audit),
     "Learn from the gallery's labels": (labels.retrain, labels.export_labels),
     "Operate": (
@@ -40,7 +41,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
         # To a search, "-black" is a word to exclude and not an option.
-        _context = {"ignore_unknown_options": _command is gallery.search}
+        _context = {"ignore_unknown_options": _command is search.search}
         app.command(rich_help_panel=_panel, context_settings=_context)(_command)
 
 
