@@ -502,6 +502,16 @@ paths:
           description: May hold slashes.
           title: Id
         description: May hold slashes.
+      - name: if-none-match
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: '`*` adds the image only if its id is free.'
+          title: If-None-Match
+        description: '`*` adds the image only if its id is free.'
       responses:
         '200':
           description: Replaced
@@ -519,6 +529,13 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Image'
+        '412':
+          description: 'With `If-None-Match: *`, the id is in use. The problem''s type is `urn:composight:same-image`
+            if by this very file, and else `urn:composight:id-taken`.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
       requestBody:
         required: true
         content:
@@ -676,6 +693,29 @@ paths:
           description: The `next` of the page before.
           title: After
         description: The `next` of the page before.
+      - name: order
+        in: query
+        required: false
+        schema:
+          enum:
+          - id
+          - newest
+          type: string
+          description: '`newest` begins with the last photo added.'
+          default: id
+          title: Order
+        description: '`newest` begins with the last photo added.'
+      - name: name
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1024
+          - type: 'null'
+          description: Only the ids that hold this, in any case.
+          title: Name
+        description: Only the ids that hold this, in any case.
       responses:
         '200':
           description: Successful Response
@@ -2185,11 +2225,15 @@ components:
           - type: string
           - type: 'null'
           title: Source
-          description: The folder it was indexed from; null for an upload, and for a read key.
+          description: The folder or feed it was indexed from; null for an upload, and for a read key.
         added:
           type: string
           format: date-time
           title: Added
+        label:
+          anyOf:
+          - $ref: '#/components/schemas/ImageLabel'
+          - type: 'null'
         score:
           type: number
           title: Score
@@ -2259,11 +2303,15 @@ components:
           - type: string
           - type: 'null'
           title: Source
-          description: The folder it was indexed from; null for an upload, and for a read key.
+          description: The folder or feed it was indexed from; null for an upload, and for a read key.
         added:
           type: string
           format: date-time
           title: Added
+        label:
+          anyOf:
+          - $ref: '#/components/schemas/ImageLabel'
+          - type: 'null'
       type: object
       required:
       - id
@@ -2278,6 +2326,30 @@ components:
       - source
       - added
       title: Image
+    ImageLabel:
+      properties:
+        label:
+          type: string
+          title: Label
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          type: string
+          title: Object
+        confirmed:
+          type: boolean
+          title: Confirmed
+      type: object
+      required:
+      - label
+      - attributes
+      - object
+      - confirmed
+      title: ImageLabel
+      description: The first object of an image's label. GET /v1/labels/{id} has the whole of it.
     ImagePage:
       properties:
         images:
@@ -3327,7 +3399,7 @@ components:
           items:
             $ref: '#/components/schemas/Phrase'
           type: array
-          maxItems: 6
+          maxItems: 5
           title: Phrases
           description: Each must be met by a different region of the photo.
         like:

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
-from composight.errors import ComposightError, InvalidInputError
+from composight.errors import ComposightError, ConflictError, InvalidInputError
+from composight.vocabulary.composition import Composition
 
 MAX_ID_BYTES = 1024
 MAX_METADATA_BYTES = 16_384
@@ -18,15 +19,32 @@ NO_METADATA = "{}"
 
 Metadata = Mapping[str, Any]
 Status = Literal["added", "updated", "unchanged", "failed"]
+Order = Literal["id", "newest"]
 Item = TypeVar("Item")
 
 # Control characters break URLs and logs, and no database stores a lone surrogate.
 UNFIT_FOR_ID = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
+class IdTakenError(ConflictError):
+    """An image that was not to replace any has the id of another."""
+
+
+class SameImageError(IdTakenError):
+    """The id has that very file already."""
+
+
+@dataclass(frozen=True, slots=True)
+class ImageLabel:
+    """The first object of an image's label. `confirmed` says that a person chose it."""
+
+    composition: Composition
+    confirmed: bool
+
+
 @dataclass(frozen=True, slots=True)
 class ImageRecord:
-    """`source` is the folder that the image was indexed from, or None for an upload."""
+    """`source` is the folder or feed that the image was indexed from, or None for an upload."""
 
     id: str
     sha256: str
@@ -37,6 +55,7 @@ class ImageRecord:
     metadata: dict[str, Any]
     source: str | None
     added: datetime
+    label: ImageLabel | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +65,7 @@ class Upload:
     id: str
     data: bytes
     metadata: Metadata | None = None
+    replace: bool = True
 
 
 @dataclass(frozen=True, slots=True)

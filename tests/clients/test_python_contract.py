@@ -74,7 +74,7 @@ def sample(schema, name):
 
 def fields_of(operation):
     found = [
-        (each["name"], each["in"], each["required"], each["schema"])
+        (each["name"].replace("-", "_"), each["in"], each["required"], each["schema"])
         for each in operation.get("parameters", [])
     ]
     content = operation.get("requestBody", {}).get("content", {})
@@ -128,6 +128,8 @@ def carried(request):
     """The values in a request's query and body, by place and name."""
     query = request.url.params
     found = {("query", name): query.get_list(name) for name in query}
+    if condition := request.headers.get("if-none-match"):
+        found["header", "if_none_match"] = condition
     header = request.headers.get("content-type", "")
     place = header.partition(";")[0]
     if place == "application/json":

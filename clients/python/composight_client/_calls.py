@@ -28,6 +28,7 @@ _ERRORS = {
     403: errors.ForbiddenError,
     404: errors.NotFoundError,
     409: errors.ConflictError,
+    412: errors.ConflictError,
     413: errors.TooLargeError,
     415: errors.UnsupportedImageError,
     422: errors.InvalidInputError,
@@ -41,7 +42,7 @@ _ERRORS = {
 class Call(Generic[T]):
     """`answer` is a model, `bytes`, `str` or `NOTHING`. `pause` comes before sending.
 
-    Values of `query` and `body` that are None are left out.
+    Values of `query`, `body` and `headers` that are None are left out.
     """
 
     method: str
@@ -51,10 +52,11 @@ class Call(Generic[T]):
     body: Mapping[str, Any] | None = None
     images: Mapping[str, ImageSource] | None = None
     pause: float = 0
+    headers: Mapping[str, Any] = field(default_factory=dict)
 
     def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
         """Reads each image once, so that a retry sends it whole."""
-        content, headers = None, {}
+        content, headers = None, _given(self.headers)
         body = to_jsonable_python(_given(self.body or {}), exclude_none=True, fallback=dict)
         if self.images is not None:
             headers["Content-Type"], content = encode_form(self.images, body)

@@ -122,26 +122,13 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
-class Image(BaseModel):
-    id: str
-    url: str
-    thumbnail_url: str
-    metadata: dict[str, Any]
-    media_type: str
-    width: int
-    height: int
-    size: int
-    """Of the file, in bytes."""
-    sha256: str
-    source: str | None
-    """The folder it was indexed from; null for an upload, and for a read key."""
-    added: AwareDatetime
+class ImageLabel(BaseModel):
+    """The first object of an image's label. GET /v1/labels/{id} has the whole of it."""
 
-
-class ImagePage(BaseModel):
-    images: list[Image]
-    next: str | None
-    """Pass it as `after` for the next page; null on the last."""
+    label: str
+    attributes: list[str]
+    object: str
+    confirmed: bool
 
 
 class IndexingStatus(BaseModel):
@@ -466,18 +453,6 @@ class WordName(BaseModel):
     kind: Literal["attribute", "object"]
 
 
-class AddResult(BaseModel):
-    id: str
-    status: Literal["added", "updated", "unchanged", "failed"]
-    image: Image | None
-    error: Problem | None
-
-
-class AddResults(BaseModel):
-    results: list[AddResult]
-    """One for each image, in the order sent."""
-
-
 class Comparison(BaseModel):
     trained_on: int
     held_out: int
@@ -511,13 +486,37 @@ class Hit(BaseModel):
     """Of the file, in bytes."""
     sha256: str
     source: str | None
-    """The folder it was indexed from; null for an upload, and for a read key."""
+    """The folder or feed it was indexed from; null for an upload, and for a read key."""
     added: AwareDatetime
+    label: ImageLabel | None = None
     score: float
     """The probability of a match; for `like` alone, the similarity. The list is sorted by it."""
     parts: list[Part]
     matches: list[Match]
     """One for each of the query's `phrases`, in order."""
+
+
+class Image(BaseModel):
+    id: str
+    url: str
+    thumbnail_url: str
+    metadata: dict[str, Any]
+    media_type: str
+    width: int
+    height: int
+    size: int
+    """Of the file, in bytes."""
+    sha256: str
+    source: str | None
+    """The folder or feed it was indexed from; null for an upload, and for a read key."""
+    added: AwareDatetime
+    label: ImageLabel | None = None
+
+
+class ImagePage(BaseModel):
+    images: list[Image]
+    next: str | None
+    """Pass it as `after` for the next page; null on the last."""
 
 
 class JobResult(BaseModel):
@@ -599,6 +598,18 @@ class Training(BaseModel):
     """The latest training that this server was asked for."""
     comparison: Comparison | None
     """From the latest training that finished."""
+
+
+class AddResult(BaseModel):
+    id: str
+    status: Literal["added", "updated", "unchanged", "failed"]
+    image: Image | None
+    error: Problem | None
+
+
+class AddResults(BaseModel):
+    results: list[AddResult]
+    """One for each image, in the order sent."""
 
 
 class Job(BaseModel):

@@ -975,7 +975,7 @@ export interface components {
             sha256: string;
             /**
              * Source
-             * @description The folder it was indexed from; null for an upload, and for a read key.
+             * @description The folder or feed it was indexed from; null for an upload, and for a read key.
              */
             source: string | null;
             /**
@@ -983,6 +983,7 @@ export interface components {
              * Format: date-time
              */
             added: string;
+            label?: components["schemas"]["ImageLabel"] | null;
             /**
              * Score
              * @description The probability of a match; for `like` alone, the similarity. The list is sorted by it.
@@ -1023,7 +1024,7 @@ export interface components {
             sha256: string;
             /**
              * Source
-             * @description The folder it was indexed from; null for an upload, and for a read key.
+             * @description The folder or feed it was indexed from; null for an upload, and for a read key.
              */
             source: string | null;
             /**
@@ -1031,6 +1032,21 @@ export interface components {
              * Format: date-time
              */
             added: string;
+            label?: components["schemas"]["ImageLabel"] | null;
+        };
+        /**
+         * ImageLabel
+         * @description The first object of an image's label. GET /v1/labels/{id} has the whole of it.
+         */
+        ImageLabel: {
+            /** Label */
+            label: string;
+            /** Attributes */
+            attributes: string[];
+            /** Object */
+            object: string;
+            /** Confirmed */
+            confirmed: boolean;
         };
         /** ImagePage */
         ImagePage: {
@@ -2072,7 +2088,10 @@ export interface operations {
     put_image: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description `*` adds the image only if its id is free. */
+                "if-none-match"?: string | null;
+            };
             path: {
                 /** @description May hold slashes. */
                 id: string;
@@ -2111,6 +2130,15 @@ export interface operations {
                     "application/json": components["schemas"]["Image"];
                 };
             };
+            /** @description With `If-None-Match: *`, the id is in use. The problem's type is `urn:composight:same-image` if by this very file, and else `urn:composight:id-taken`. */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             "4XX": components["responses"]["Problem"];
             "5XX": components["responses"]["Problem"];
         };
@@ -2144,6 +2172,10 @@ export interface operations {
                 limit?: number;
                 /** @description The `next` of the page before. */
                 after?: string | null;
+                /** @description `newest` begins with the last photo added. */
+                order?: "id" | "newest";
+                /** @description Only the ids that hold this, in any case. */
+                name?: string | null;
             };
             header?: never;
             path?: never;

@@ -16,7 +16,15 @@ from composight_index.ingest.folder_sync import SyncReport, sync_folder
 from composight_index.ingest.pipeline import Incoming, ingest
 from composight_index.models.active_model import ActiveModel
 from composight_index.models.indexer import FOREVER
-from composight_index.records import ImageRecord, Metadata, Page, PutResult, StoredFile, Upload
+from composight_index.records import (
+    ImageRecord,
+    Metadata,
+    Order,
+    Page,
+    PutResult,
+    StoredFile,
+    Upload,
+)
 from composight_index.storage.files.local_files import thumbnail_name
 from composight_index.storage.store import Store
 from composight_index.storage.tables.image_table import to_record, unpack
@@ -37,8 +45,11 @@ class Images:
     def count(self) -> int:
         return self._store.database.state().images
 
-    def put(self, id: str, data: bytes, metadata: Metadata | None = None) -> PutResult:
-        [result] = self.add_many([Upload(id, data, metadata)])
+    def put(
+        self, id: str, data: bytes, metadata: Metadata | None = None, *, replace: bool = True
+    ) -> PutResult:
+        """Without `replace`, an id that is in use raises `IdTakenError`."""
+        [result] = self.add_many([Upload(id, data, metadata, replace)])
         if result.error:
             raise result.error
         return result
@@ -46,7 +57,8 @@ class Images:
     def add_many(self, uploads: Sequence[Upload]) -> list[PutResult]:
         """A bad image fails alone. So do those that an engine fails after others were stored."""
         incoming = (
-            Incoming(u.id, len(u.data), partial(bytes, u.data), u.metadata) for u in uploads
+            Incoming(u.id, len(u.data), partial(bytes, u.data), u.metadata, replace=u.replace)
+            for u in uploads
         )
         results: list[PutResult] = []
         try:
@@ -93,8 +105,16 @@ class Images:
     def get(self, id: str) -> ImageRecord:
         return to_record(self._store.images.row(id))
 
-    def page(self, *, after: str | None = None, limit: int = 100) -> Page[ImageRecord]:
-        return self._store.images.page(after, limit)
+    def page(
+        self,
+        *,
+        after: str | None = None,
+        limit: int = 100,
+        order: Order = "id",
+        name: str | None = None,
+    ) -> Page[ImageRecord]:
+        """`name` keeps the images whose id holds that text, in any case."""
+        return self._store.images.page(after, limit, order, name)
 
     def delete(self, id: str) -> None:
         self._store.images.delete(id)

@@ -28,6 +28,7 @@ class Incoming:
     source: str | None = None
     stamp: str | None = None
     ticket: int | None = None
+    replace: bool = True
 
 
 def ingest(
@@ -44,7 +45,7 @@ def ingest(
             metadata = None if image.metadata is None else dump_metadata(image.metadata)
             data = image.read()
             info, sha256 = inspect(data), hashlib.sha256(data).hexdigest()
-            origin = image.source, image.stamp, image.ticket
+            origin = image.source, image.stamp, image.ticket, image.replace
             new = NewImage(image.id, data, sha256, info, metadata, *origin)
             known = table.features(model.region_fingerprint or model.fingerprint, [sha256])
             return new, None if known else model.encoder.prepare(data)

@@ -3,10 +3,12 @@
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 
 from composight.errors import ComposightError
 from composight_index import MAX_ID_BYTES, MAX_PAGE, PutResult, StoredFile, Upload
+from composight_index.records import IdTakenError, Order
+from composight_service.middleware.problems import MEDIA_TYPE, describe
 from composight_service.payloads.image_ids import ImageId
 from composight_service.payloads.uploads import IMAGE_TO_STORE, MANY_IMAGES, read_image, read_images
 from composight_service.runtime.service import Running, Service, queued
@@ -16,6 +18,11 @@ router = APIRouter(tags=["images"])
 
 # A batch goes through the queue in parts, so that other requests get their turn between them.
 _PART = 8
+_TAKEN_ANSWER = {
+    "description": "With `If-None-Match: *`, the id is in use. The problem's type is "
+    "`urn:composight:same-image` if by this very file, and else `urn:composight:id-taken`.",
+    "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
 _FILE_ANSWERS: dict[int | str, dict[str, Any]] = {
     200: {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}},
     304: {"description": "It has the ETag given in If-None-Match"},
@@ -25,19 +32,33 @@ _FILE_ANSWERS: dict[int | str, dict[str, Any]] = {
 @router.put(
     "/v1/images/{id:image_id}",
     openapi_extra=IMAGE_TO_STORE,
+    response_model=Image,
     response_description="Replaced",
-    responses={201: {"model": Image, "description": "Added"}},
+    responses={201: {"model": Image, "description": "Added"}, 412: _TAKEN_ANSWER},
 )
-async def put_image(request: Request, response: Response, service: Running, id: ImageId) -> Image:
+async def put_image(
+    request: Request,
+    response: Response,
+    service: Running,
+    id: ImageId,
+    if_none_match: Annotated[
+        str | None, Header(description="`*` adds the image only if its id is free.")
+    ] = None,
+) -> Image | Response:
     """Add or replace an image. By the time of the answer it is durable and searchable."""
     upload = await read_image(request, service)
 
     def work() -> PutResult:
         with service.metrics.stage("store"):
-            return service.gallery.images.put(id, upload.data, upload.metadata)
+            replace = if_none_match != "*"
+            return service.gallery.images.put(id, upload.data, upload.metadata, replace=replace)
 
-    with service.inference.places():
-        result = await service.inference.run(work)
+    try:
+        with service.inference.places():
+            result = await service.inference.run(work)
+    except IdTakenError as error:
+        problem = describe(error).model_copy(update={"status": 412})
+        return Response(problem.model_dump_json(), 412, media_type=MEDIA_TYPE)
     response.status_code = 201 if result.status == "added" else 200
     return Image.of(result.image or service.gallery.images.get(id))
 
@@ -71,9 +92,14 @@ def list_images(
     after: Annotated[
         str | None, Query(max_length=MAX_ID_BYTES, description="The `next` of the page before.")
     ] = None,
+    order: Annotated[Order, Query(description="`newest` begins with the last photo added.")] = "id",
+    name: Annotated[
+        str | None,
+        Query(max_length=MAX_ID_BYTES, description="Only the ids that hold this, in any case."),
+    ] = None,
 ) -> ImagePage:
     """One page of the gallery."""
-    page = service.gallery.images.page(after=after, limit=limit)
+    page = service.gallery.images.page(after=after, limit=limit, order=order, name=name)
     return ImagePage(images=[Image.of(record) for record in page.items], next=page.next)
 
 

@@ -19,6 +19,15 @@ def quoted(image_id: str) -> str:
     return quote(image_id, safe="" if foldable else "/")
 
 
+class ImageLabel(Answer):
+    """The first object of an image's label. GET /v1/labels/{id} has the whole of it."""
+
+    label: str
+    attributes: list[str]
+    object: str
+    confirmed: bool
+
+
 class Image(Answer):
     id: str
     url: Url
@@ -31,8 +40,9 @@ class Image(Answer):
     """Of the file, in bytes."""
     sha256: str
     source: str | None
-    """The folder it was indexed from; null for an upload, and for a read key."""
+    """The folder or feed it was indexed from; null for an upload, and for a read key."""
     added: datetime
+    label: ImageLabel | None = None
 
     @classmethod
     def of(cls, record: ImageRecord, **more: Any) -> Self:
@@ -49,8 +59,21 @@ class Image(Answer):
             sha256=record.sha256,
             source=redact_folder(record.source),
             added=record.added,
+            label=_label(record),
             **more,
         )
+
+
+def _label(record: ImageRecord) -> ImageLabel | None:
+    if record.label is None:
+        return None
+    words = record.label.composition
+    return ImageLabel(
+        label=words.label,
+        attributes=list(words.attributes),
+        object=words.object,
+        confirmed=record.label.confirmed,
+    )
 
 
 class ImagePage(Answer):

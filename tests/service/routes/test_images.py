@@ -126,3 +126,38 @@ def test_a_batch_that_an_engine_cuts_short_gives_each_images_true_result(
         ("failed", status)
     }
     assert problem(client.post("/v1/images", files=files), status) == "No more."
+
+
+def test_an_upload_can_be_told_not_to_replace(start, samples):
+    client, only_new = start(), {"If-None-Match": "*"}
+    first, second = (each.image.read_bytes() for each in list(samples.values())[:2])
+    body(client.put("/v1/images/a.png", content=first, headers=only_new), 201)
+    for data, kind in ((first, "same-image"), (second, "id-taken")):
+        answer = client.put("/v1/images/a.png", content=data, headers=only_new)
+        assert "a.png" in problem(answer, 412)
+        assert answer.json()["type"] == f"urn:composight:{kind}"
+    assert client.get("/v1/files/a.png").content == first
+
+
+def test_images_are_listed_newest_first_by_part_of_the_name_with_their_labels(start, sample, photo):
+    client = start()
+    for id in ("b/Äpfel 1.png", "c/100%.png", "a/äpfel 2.PNG"):
+        body(client.put(f"/v1/images/{quote(id)}", content=photo), 201)
+    words = {"attributes": sample.composition.attributes, "object": sample.composition.object}
+    body(client.put("/v1/labels/c/100%25.png", json=words))
+
+    def listed(**options):
+        page = body(client.get("/v1/images", params=options))
+        return [each["id"][0] for each in page["images"]], page
+
+    found, page = listed(order="newest", limit=2)
+    assert found == ["a", "c"]
+    assert [each["label"] and each["label"]["label"] for each in page["images"]] == [
+        None,
+        sample.composition.label,
+    ]
+    assert listed(order="newest", after=page["next"])[0] == ["b"]
+    assert listed(name="äpfel", order="newest")[0] == ["a", "b"]
+    assert listed(name="2.png")[0] == ["a"]
+    assert listed(name="%")[0] == ["c"]
+    assert "after" in problem(client.get("/v1/images?order=newest&after=a.png"), 422)

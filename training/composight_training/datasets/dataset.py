@@ -66,7 +66,8 @@ def are_scenes(samples: Sequence[Sample]) -> bool:
 class Dataset:
     """`notes` tell the user what reading decided. `listed` holds the field's pair lists.
 
-    `read_as_scenes` keeps `has_scenes` from changing when rows are left out later.
+    `read_as_scenes` keeps `has_scenes` from changing when rows are left out later. `drawn`
+    names the splits that reading made itself, as the labels gave none.
     """
 
     root: Path
@@ -77,6 +78,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     listed: Mapping[str, frozenset[Composition]] = field(default_factory=dict)
     read_as_scenes: bool | None = None
+    drawn: frozenset[str] = frozenset()
 
     @property
     def has_scenes(self) -> bool:

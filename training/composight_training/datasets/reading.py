@@ -59,6 +59,7 @@ def read_dataset(path: str | os.PathLike[str], seed: int = 0) -> Dataset:
     if scenes:
         samples, moves = _one_split_each(samples)
         notes += moves
+    given = {sample.split for sample in samples}
     samples, split_notes = _complete_splits(samples, has_splits, scenes, seed)
     declared = sorted(
         {*named.values(), *vocabulary.compositions}, key=lambda each: (each.object, each.attributes)
@@ -72,6 +73,7 @@ def read_dataset(path: str | os.PathLike[str], seed: int = 0) -> Dataset:
         notes=(*notes, *word_notes, *split_notes),
         listed={split: frozenset(named[each] for each in pairs[split]) for split in pairs},
         read_as_scenes=scenes,
+        drawn=frozenset({sample.split for sample in samples} - given),
     ).with_samples(tuple(samples))
 
 

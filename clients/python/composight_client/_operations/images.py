@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from composight_client import models
 from composight_client._calls import NOTHING, Call, Series, pages, segment
@@ -12,11 +12,20 @@ from composight_client._uploads import ImageSource
 
 class Images(Sender):
     def put_image(
-        self, id: str, image: ImageSource, *, metadata: Mapping[str, Any] | None = None
+        self,
+        id: str,
+        image: ImageSource,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        if_none_match: str | None = None,
     ) -> models.Image:
-        """Add or replace an image. By the time of the answer it is durable and searchable."""
+        """Add or replace an image. By the time of the answer it is durable and searchable.
+
+        With `if_none_match="*"`, an id that is in use raises `ConflictError`.
+        """
         path, body = f"/v1/images/{segment(id)}", {"metadata": metadata}
-        return self._send(Call("PUT", path, models.Image, body=body, images={"image": image}))
+        call = Call("PUT", path, models.Image, body=body, images={"image": image})
+        return self._send(replace(call, headers={"If-None-Match": if_none_match}))
 
     def add_images(
         self, images: Mapping[str, ImageSource], *, metadata: Mapping[str, Any] | None = None
@@ -36,15 +45,28 @@ class Images(Sender):
         """Remove an image from the gallery. A file that it was indexed from is left alone."""
         return self._send(Call("DELETE", f"/v1/images/{segment(id)}", NOTHING))
 
-    def list_images(self, *, limit: int = 100, after: str | None = None) -> models.ImagePage:
+    def list_images(
+        self,
+        *,
+        limit: int = 100,
+        after: str | None = None,
+        order: Literal["id", "newest"] = "id",
+        name: str | None = None,
+    ) -> models.ImagePage:
         """One page of the gallery."""
-        query = {"limit": limit, "after": after}
+        query = {"limit": limit, "after": after, "order": order, "name": name}
         return self._send(Call("GET", "/v1/images", models.ImagePage, query))
 
-    def iter_images(self, *, page_size: int = 100) -> Iterator[models.Image]:
+    def iter_images(
+        self,
+        *,
+        page_size: int = 100,
+        order: Literal["id", "newest"] = "id",
+        name: str | None = None,
+    ) -> Iterator[models.Image]:
         """Every image of the gallery. Each page is fetched when it is reached."""
-        first = Call("GET", "/v1/images", models.ImagePage, {"limit": page_size})
-        return self._iterate(pages(first, "images"))
+        query = {"limit": page_size, "order": order, "name": name}
+        return self._iterate(pages(Call("GET", "/v1/images", models.ImagePage, query), "images"))
 
     def get_file(self, id: str) -> bytes:
         """The image as it was stored."""

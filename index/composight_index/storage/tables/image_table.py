@@ -10,18 +10,23 @@ from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, or_, select
 
 from composight.arrays import Floats
-from composight.errors import ConflictError, NotFoundError, StorageError
+from composight.errors import ConflictError, InvalidInputError, NotFoundError, StorageError
 from composight.images import ImageInfo
+from composight.vocabulary.composition import Composition
 from composight_index.records import (
     MAX_PAGE,
     NO_METADATA,
     Failure,
+    IdTakenError,
+    ImageLabel,
     ImageRecord,
+    Order,
     Page,
     PutResult,
+    SameImageError,
     check_id,
     check_range,
 )
@@ -32,8 +37,12 @@ from composight_index.storage.tables import absences
 from composight_index.storage.tables.contents import Contents
 from composight_index.storage.tables.job_table import settle, waiting_under
 
-_BY_ID = select(images).where(images.c.id == bindparam("id"))
-_BY_KEYS = select(images).where(images.c.key.in_(bindparam("keys", expanding=True)))
+RECORDS = select(images, labels.c.attributes, labels.c.object, labels.c.confirmed).select_from(
+    images.outerjoin(labels, labels.c.id == images.c.id)
+)
+"""The rows that `to_record` takes."""
+_BY_ID = RECORDS.where(images.c.id == bindparam("id"))
+_BY_KEYS = RECORDS.where(images.c.key.in_(bindparam("keys", expanding=True)))
 _FEATURES = select(features.c.sha256, features.c.vector).where(
     features.c.fingerprint == bindparam("fingerprint"),
     features.c.sha256.in_(bindparam("hashes", expanding=True)),
@@ -52,13 +61,18 @@ class NewImage:
     source: str | None = None
     stamp: str | None = None
     ticket: int | None = None
+    replace: bool = True
 
 
 def to_record(row: AnyRow) -> ImageRecord:
+    """From a row that begins with the columns of `images`. Only one of RECORDS has the label."""
     _, id, sha256, media_type, width, height, size, metadata, source, _, added = row[:11]
     when = datetime.fromtimestamp(added, UTC)
+    label = None
+    if row._fields[-3:] == ("attributes", "object", "confirmed") and row[-2] is not None:
+        label = ImageLabel(Composition(tuple(json.loads(row[-3])), row[-2]), row[-1])
     return ImageRecord(
-        id, sha256, media_type, width, height, size, json.loads(metadata), source, when
+        id, sha256, media_type, width, height, size, json.loads(metadata), source, when, label
     )
 
 
@@ -90,12 +104,24 @@ class ImageTable:
         """One statement, so no id comes twice however often it is being replaced."""
         return {row[0]: to_record(row) for row in self._database.rows(_BY_KEYS, keys=keys)}
 
-    def page(self, after: str | None, limit: int) -> Page[ImageRecord]:
+    def page(
+        self, after: str | None, limit: int, order: Order = "id", name: str | None = None
+    ) -> Page[ImageRecord]:
         check_range("limit", limit, 1, MAX_PAGE)
-        later = select(images).where(images.c.id > (check_id(after) if after else ""))
-        rows = self._database.rows(later.order_by(images.c.id).limit(limit + 1))
-        items = tuple(map(to_record, rows[:limit]))
-        return Page(items, items[-1].id if len(rows) > limit else None)
+        if order == "newest":
+            chosen = RECORDS.where(images.c.key < _key(after)).order_by(images.c.key.desc())
+        else:
+            later = images.c.id > (check_id(after) if after else "")
+            chosen = RECORDS.where(later).order_by(images.c.id)
+        if name:
+            # The databases fold the case of ASCII alone, so other letters are tried both ways.
+            forms = {check_id(name), name.lower(), name.upper(), name.title()}
+            found = (images.c.id.icontains(each, autoescape=True) for each in sorted(forms))
+            chosen = chosen.where(or_(*found))
+        rows = self._database.rows(chosen.limit(limit + 1))
+        last = rows[limit - 1] if len(rows) > limit else None
+        following = last and (str(last.key) if order == "newest" else last.id)
+        return Page(tuple(map(to_record, rows[:limit])), following)
 
     def content(self, sha256: str) -> bytes | None:
         """None if the file is missing or damaged."""
@@ -149,6 +175,9 @@ class ImageTable:
 
     def _put_in_turn(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
         """An upload takes the place of the earlier ones of its id that still wait in jobs."""
+        if not image.replace and (old := write.execute(_BY_ID, {"id": image.id}).first()):
+            self._contents.discard(write, image.sha256)
+            return PutResult(image.id, "failed", error=id_taken(old, image.sha256))
         queued = [] if image.source else waiting_under(write, image.id)
         if image.ticket and all(row.ticket != image.ticket for row in queued):
             self._contents.discard(write, image.sha256)
@@ -194,10 +223,12 @@ class ImageTable:
             }
         if old is None:
             write.state.images += 1
-            row = write.execute(images.insert().returning(images), {"id": image.id, **values}).one()
+            write.execute(images.insert(), {"id": image.id, **values})
+        else:
+            write.execute(images.update().where(images.c.key == old.key).values(values))
+        row = write.execute(_BY_ID, {"id": image.id}).one()
+        if old is None:
             return PutResult(image.id, "added", to_record(row))
-        renew = images.update().where(images.c.key == old.key).values(values)
-        row = write.execute(renew.returning(images)).one()
         if not same:
             self._contents.discard(write, old.sha256)
         return PutResult(image.id, "unchanged" if unchanged else "updated", to_record(row))
@@ -235,6 +266,18 @@ def _succeed(write: Write, old: AnyRow | None, image: NewImage) -> str | None:
     due = absences.claim(write, image.id, image.sha256, image.source, new=old is None)
     keeps_its_own = old is not None and not image.source and old.metadata != NO_METADATA
     return None if due == NO_METADATA or keeps_its_own else due
+
+
+def id_taken(old: AnyRow, sha256: str) -> IdTakenError:
+    if old.sha256 == sha256:
+        return SameImageError(f"The gallery has this very file as {old.id!r} already.")
+    return IdTakenError(f"The gallery has a different image with the id {old.id!r}.")
+
+
+def _key(after: str | None) -> int:
+    if after and not (after.isascii() and after.isdecimal() and len(after) < 19):
+        raise InvalidInputError("`after` must be the `next` of a page in the same order.")
+    return int(after) if after else 2**63 - 1
 
 
 def _taken(source: str | None) -> ConflictError:
