@@ -86,6 +86,8 @@ def fields_of(operation):
         value, default = sample(schema, name), schema.get("default")
         if value == [b"pixels"]:
             name, value = "images", {"one.png": b"one", "two.png": b"two"}
+        elif (name, place) == ("box", "query"):
+            value = [0.25, 0.5]
         # An empty list or mapping is left to the server.
         yield Field(name, place, required, None if default in ([], {}) else default, value)
 
@@ -147,6 +149,7 @@ def carried(request):
 
 def as_carried(field, value):
     if field.place == "query":
+        value = ",".join(map(str, value)) if field.name == "box" else value
         return field.name, httpx.QueryParams({field.name: value}).get_list(field.name)
     if field.name in ("image", "images"):
         return "image", value if field.name == "images" else {"image": value}
