@@ -1251,6 +1251,18 @@ paths:
           description: May hold slashes.
           title: Id
         description: May hold slashes.
+      - name: if_version
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: The label's `version`. Any other gives a 409.
+          title: If Version
+        description: The label's `version`. Any other gives a 409.
       responses:
         '204':
           description: Successful Response
@@ -1411,6 +1423,16 @@ paths:
           minLength: 1
           maxLength: 200
           title: Object
+      - name: at_least
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 1
+          description: How many must have an attribute.
+          default: 1
+          title: At Least
+        description: How many must have an attribute.
       responses:
         '200':
           description: Successful Response
@@ -1907,6 +1929,12 @@ components:
             type: string
           type: array
           title: Notes
+        finished:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Finished
       type: object
       required:
       - trained_on
@@ -2568,6 +2596,11 @@ components:
           type: string
           format: date-time
           title: Updated
+        version:
+          type: string
+          title: Version
+          description: Changes whenever the label does. Pass it as `if_version`.
+          default: ''
       type: object
       required:
       - id
@@ -2885,6 +2918,23 @@ components:
           title: Reviewed
           description: Whether it was checked a second time, which also confirms it.
           default: false
+        if_version:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: If Version
+          description: The `version` of the label to replace, or `none` for no label. Any other gives
+            a 409.
+        if_sha256:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: If Sha256
+          description: The `sha256` of the photo that was looked at. Any other gives a 409.
       additionalProperties: false
       type: object
       title: NewLabel
@@ -3524,6 +3574,13 @@ components:
           - $ref: '#/components/schemas/Comparison'
           - type: 'null'
           description: From the latest training that finished.
+        unfinished:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Unfinished
+          description: When a later training began, if that is under way, failed or was stopped.
       type: object
       required:
       - available
@@ -3556,6 +3613,11 @@ components:
           - type: string
           - type: 'null'
           title: Error
+        progress:
+          type: number
+          title: Progress
+          description: An estimate for the whole training, from 0 to 1. `done` and `total` are the stage's.
+          default: 0
       type: object
       required:
       - state

@@ -175,6 +175,8 @@ class Label(BaseModel):
     confirmed: bool
     reviewed: bool
     updated: AwareDatetime
+    version: str | None = ""
+    """Changes whenever the label does. Pass it as `if_version`."""
 
 
 class LabelCounts(BaseModel):
@@ -247,6 +249,10 @@ class NewLabel(BaseModel):
     """Whether a person chose it. Only confirmed labels train."""
     reviewed: bool | None = False
     """Whether it was checked a second time, which also confirms it."""
+    if_version: str | None = None
+    """The `version` of the label to replace, or `none` for no label. Any other gives a 409."""
+    if_sha256: str | None = None
+    """The `sha256` of the photo that was looked at. Any other gives a 409."""
 
 
 class NewRule(BaseModel):
@@ -432,6 +438,8 @@ class TrainingTask(BaseModel):
     done: int
     total: int
     error: str | None
+    progress: float | None = 0
+    """An estimate for the whole training, from 0 to 1. `done` and `total` are the stage's."""
 
 
 class Vocabulary(BaseModel):
@@ -464,6 +472,7 @@ class Comparison(BaseModel):
     differences: list[Difference]
     """The first 24."""
     notes: list[str]
+    finished: AwareDatetime | None = None
 
 
 class Feasibility(BaseModel):
@@ -598,6 +607,8 @@ class Training(BaseModel):
     """The latest training that this server was asked for."""
     comparison: Comparison | None
     """From the latest training that finished."""
+    unfinished: AwareDatetime | None = None
+    """When a later training began, if that is under way, failed or was stopped."""
 
 
 class AddResult(BaseModel):

@@ -800,6 +800,8 @@ export interface components {
             differences: components["schemas"]["Difference"][];
             /** Notes */
             notes: string[];
+            /** Finished */
+            finished?: string | null;
         };
         /** Composition */
         Composition: {
@@ -1189,6 +1191,12 @@ export interface components {
              * Format: date-time
              */
             updated: string;
+            /**
+             * Version
+             * @description Changes whenever the label does. Pass it as `if_version`.
+             * @default
+             */
+            version?: string;
         };
         /**
          * LabelCounts
@@ -1380,6 +1388,16 @@ export interface components {
              * @default false
              */
             reviewed?: boolean;
+            /**
+             * If Version
+             * @description The `version` of the label to replace, or `none` for no label. Any other gives a 409.
+             */
+            if_version?: string | null;
+            /**
+             * If Sha256
+             * @description The `sha256` of the photo that was looked at. Any other gives a 409.
+             */
+            if_sha256?: string | null;
         };
         /** NewRule */
         NewRule: {
@@ -1754,6 +1772,11 @@ export interface components {
             task: components["schemas"]["TrainingTask"] | null;
             /** @description From the latest training that finished. */
             comparison: components["schemas"]["Comparison"] | null;
+            /**
+             * Unfinished
+             * @description When a later training began, if that is under way, failed or was stopped.
+             */
+            unfinished?: string | null;
         };
         /** TrainingTask */
         TrainingTask: {
@@ -1770,6 +1793,12 @@ export interface components {
             total: number;
             /** Error */
             error: string | null;
+            /**
+             * Progress
+             * @description An estimate for the whole training, from 0 to 1. `done` and `total` are the stage's.
+             * @default 0
+             */
+            progress?: number;
         };
         /** Vocabulary */
         Vocabulary: {
@@ -2650,7 +2679,10 @@ export interface operations {
     };
     delete_label: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The label's `version`. Any other gives a 409. */
+                if_version?: string | null;
+            };
             header?: never;
             path: {
                 /** @description May hold slashes. */
@@ -2753,6 +2785,8 @@ export interface operations {
         parameters: {
             query: {
                 object: string;
+                /** @description How many must have an attribute. */
+                at_least?: number;
             };
             header?: never;
             path?: never;

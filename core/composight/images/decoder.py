@@ -10,7 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile
 
 from composight.errors import (
@@ -22,12 +25,13 @@ from composight.errors import (
 from composight.images.colour import to_8_bit, to_srgb
 from composight.images.structure import avif, bmp, gif, jpeg, png, tiff
 
-ImageSource = bytes | str | os.PathLike[str] | Image.Image
+ImageSource = bytes | str | os.PathLike[str] | IO[bytes] | Image.Image | NDArray[np.uint8]
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_PIXELS = 250_000_000
 MAX_SIDE = 1_000_000  # Each row costs a pointer, so a thin image is far larger than its pixels.
 THUMBNAIL_SIZE = 384
+PREVIEW_SIZE = 2048
 # For choosing the files of a folder. Decoding goes by content alone.
 EXTENSIONS = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg"}
@@ -112,6 +116,26 @@ def read(path: str | os.PathLike[str]) -> bytes:
         raise ImageError(f"The file cannot be read: {error}.") from error
 
 
+def as_bytes(source: ImageSource) -> bytes:
+    """The bytes of an image file. Pixels are saved as a PNG."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return bytes(source)
+    if isinstance(source, str | os.PathLike):
+        return read(source)
+    if isinstance(source, Image.Image | np.ndarray):
+        buffer = io.BytesIO()
+        decode(source).save(buffer, "PNG")
+        return buffer.getvalue()
+    if isinstance(source, io.TextIOBase):
+        raise ImageError('The file is open as text. Open it in binary mode, "rb".')
+    if not hasattr(source, "read"):
+        raise ImageError(
+            "An image is a path, bytes, an open file, a PIL image or an array, and this is of "
+            f"type {type(source).__name__}."
+        )
+    return source.read(MAX_BYTES + 1)
+
+
 def inspect(data: bytes) -> ImageInfo:
     """Check the format and the limits without decoding any pixel."""
     name = _format_of(data)
@@ -127,12 +151,14 @@ def decode(source: ImageSource, *, at_least: int | None = None) -> Image.Image:
 
     With `at_least`, the image may come back smaller, but no side shrinks below that length.
     """
+    if isinstance(source, np.ndarray):
+        source = _from_array(source)
     if isinstance(source, Image.Image):
         with _translated(source.format or "PIL"):
             _check_size(*source.size)
             with _budget.holding(source.width * source.height):
                 return _render(source, at_least)
-    data = read(source) if isinstance(source, str | os.PathLike) else source
+    data = as_bytes(source)
     name = _format_of(data)
     with _translated(name):
         image, pixels = _open(data, name)
@@ -147,13 +173,22 @@ def decode(source: ImageSource, *, at_least: int | None = None) -> Image.Image:
                 image.close()  # Frees the pixels before the budget is handed on.
 
 
-def thumbnail(data: bytes) -> bytes:
-    """A JPEG that fits in a square of THUMBNAIL_SIZE."""
-    image = decode(data, at_least=THUMBNAIL_SIZE)
-    image.thumbnail((THUMBNAIL_SIZE, THUMBNAIL_SIZE))
+def thumbnail(data: bytes, size: int = THUMBNAIL_SIZE) -> bytes:
+    """An upright JPEG that fits in a square of `size`."""
+    image = decode(data, at_least=size)
+    image.thumbnail((size, size))
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=85)
     return buffer.getvalue()
+
+
+def _from_array(pixels: NDArray[np.uint8]) -> Image.Image:
+    if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,), (4,)):
+        raise ImageError(
+            f"The array is {pixels.dtype} of shape {pixels.shape}. An image is uint8 of shape "
+            "(height, width), with a last axis of 3 for RGB or 4 for RGBA."
+        )
+    return Image.fromarray(pixels)
 
 
 def _format_of(data: bytes) -> str:
@@ -219,7 +254,9 @@ def _translated(name: str) -> Iterator[None]:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning, MemoryError) as error:
         raise ImageTooLargeError(f"The {name} image is too large to decode.") from error
     except Exception as error:  # Corrupt data makes the readers raise nearly any type.
-        raise DamagedImageError(f"The {name} image is damaged: {str(error).strip()}") from error
+        raise DamagedImageError(
+            f"The {name} image is damaged or cut short. Copy or export it again."
+        ) from error
 
 
 def _orientation(image: Image.Image) -> int:

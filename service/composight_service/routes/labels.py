@@ -24,7 +24,8 @@ _ZIP_ANSWER: dict[int | str, dict[str, Any]] = {
 @queued(lambda queues: queues.writes)
 def set_label(service: Running, id: ImageId, body: schemas.NewLabel) -> schemas.Label:
     """Label an image in known words: its first object, or with `instances` all of them."""
-    labels, flags = service.gallery.labels, {"confirmed": body.confirmed, "reviewed": body.reviewed}
+    labels = service.gallery.labels
+    flags = body.model_dump(include={"confirmed", "reviewed", "if_version", "if_sha256"})
     if body.object:
         return schemas.Label.of(labels.set(id, body.attributes, body.object, **flags))
     instances = [each.to_core() for each in body.instances or ()]
@@ -57,9 +58,15 @@ def get_label(service: Running, id: ImageId) -> schemas.Label:
 
 @router.delete("/v1/labels/{id:image_id}", status_code=204)
 @queued(lambda queues: queues.writes)
-def delete_label(service: Running, id: ImageId) -> None:
+def delete_label(
+    service: Running,
+    id: ImageId,
+    if_version: Annotated[
+        Name | None, Query(description="The label's `version`. Any other gives a 409.")
+    ] = None,
+) -> None:
     """Remove an image's label. The image stays."""
-    service.gallery.labels.delete(id)
+    service.gallery.labels.delete(id, if_version=if_version)
 
 
 @router.get("/v1/label-queue")
@@ -83,9 +90,14 @@ def get_label_task(service: Running, id: ImageId) -> schemas.LabelTask:
 
 @router.get("/v1/label-defaults")
 @queued(lambda queues: queues.lists)
-def get_label_defaults(service: Running, object: Name) -> schemas.LabelDefaults:
+def get_label_defaults(
+    service: Running,
+    object: Name,
+    at_least: Annotated[int, Query(ge=1, description="How many must have an attribute.")] = 1,
+) -> schemas.LabelDefaults:
     """The attributes that more than half of an object's confirmed instances have."""
-    return schemas.LabelDefaults(attributes=list(service.gallery.labels.defaults(object)))
+    usual = service.gallery.labels.defaults(object, at_least=at_least)
+    return schemas.LabelDefaults(attributes=list(usual))
 
 
 @router.get("/v1/label-export", response_class=StreamingResponse, responses=_ZIP_ANSWER)

@@ -1,12 +1,17 @@
-"""The web page's files. They hold no data, so they need no key."""
+"""The web page's files, which hold no data and so need no key, and the previews that it shows."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 
+from composight import images
 from composight.errors import NotFoundError
 from composight_service.middleware.prefix import with_prefix
+from composight_service.payloads.image_ids import ImageId
+from composight_service.payloads.uploads import read_image
+from composight_service.runtime.service import Running, queued
 
 router = APIRouter(include_in_schema=False)
 
@@ -52,3 +57,27 @@ async def get_page_file(request: Request, name: str) -> Response:
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
     return Response(content, headers=headers, media_type=_MEDIA_TYPES[path.suffix])
+
+
+@router.get("/v1/previews/{id:image_id}")
+@queued(lambda queues: queues.thumbnails)
+def get_preview(request: Request, service: Running, id: ImageId) -> Response:
+    """A large upright JPEG, as a browser cannot show every format, nor turn all that it shows."""
+    file = service.gallery.images.file(id)
+    headers = {"ETag": f'"{file.sha256}"', "Cache-Control": "private, no-cache"}
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(_preview(file.data), headers=headers, media_type="image/jpeg")
+
+
+@router.post("/v1/previews")
+async def make_preview(request: Request, service: Running) -> Response:
+    """The same for a photo that is not stored."""
+    data = (await read_image(request, service)).data
+    with service.inference.places():
+        preview = await service.inference.run(partial(_preview, data), uses_gallery=False)
+    return Response(preview, media_type="image/jpeg")
+
+
+def _preview(data: bytes) -> bytes:
+    return images.thumbnail(data, images.PREVIEW_SIZE)

@@ -13,7 +13,8 @@ router = APIRouter(tags=["training"])
 def get_training(service: Running) -> Training:
     """The progress of the training, and how its model compares with the current one."""
     # Read first: a task that is reported as done must not come with the comparison before it.
-    task = service.trainer.task and TrainingTask.of(service.trainer.task)
+    trainer = service.trainer
+    task = trainer.task and TrainingTask.of(trainer.task, trainer.progress.share)
     comparison = service.gallery.retraining.comparison()
     return Training(
         available=can_train(),
@@ -21,6 +22,7 @@ def get_training(service: Running) -> Training:
         min_labels=MIN_LABELS,
         task=task,
         comparison=Comparison.of(comparison) if comparison else None,
+        unfinished=service.gallery.retraining.unfinished(),
     )
 
 

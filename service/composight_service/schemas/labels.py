@@ -40,6 +40,10 @@ class NewLabel(Body):
     """Whether a person chose it. Only confirmed labels train."""
     reviewed: bool = False
     """Whether it was checked a second time, which also confirms it."""
+    if_version: Name | None = None
+    """The `version` of the label to replace, or `none` for no label. Any other gives a 409."""
+    if_sha256: Name | None = None
+    """The `sha256` of the photo that was looked at. Any other gives a 409."""
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -84,6 +88,8 @@ class Label(Answer):
     confirmed: bool
     reviewed: bool
     updated: datetime
+    version: str = ""
+    """Changes whenever the label does. Pass it as `if_version`."""
 
     @classmethod
     def of(cls, label: index.Label) -> Self:
@@ -97,6 +103,7 @@ class Label(Answer):
             confirmed=label.confirmed,
             reviewed=label.reviewed,
             updated=label.updated,
+            version=label.version,
         )
 
 

@@ -1,6 +1,7 @@
 """Training from the gallery's labels, and how the new model compares with the current one."""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import Literal, Self
 
 from composight_index.curation.retraining import comparison as retraining
@@ -46,6 +47,7 @@ class Comparison(Answer):
     differences: list[Difference]
     """The first 24."""
     notes: list[Redacted]
+    finished: datetime | None = None
 
     @classmethod
     def of(cls, comparison: retraining.Comparison) -> Self:
@@ -61,13 +63,16 @@ class TrainingTask(Answer):
     done: int
     total: int
     error: Redacted | None
+    progress: float = 0
+    """An estimate for the whole training, from 0 to 1. `done` and `total` are the stage's."""
 
     @classmethod
-    def of(cls, task: Task) -> Self:
+    def of(cls, task: Task, progress: float) -> Self:
         status = task.status
         cancelled = status.state == "failed" and task.stopping.is_set()
         ending = {"state": "cancelled", "error": None} if cancelled else {}
-        return cls.model_validate(asdict(status) | ending)
+        share = 1 if status.state == "done" else progress
+        return cls.model_validate(asdict(status) | ending | {"progress": share})
 
 
 class Training(Answer):
@@ -80,3 +85,5 @@ class Training(Answer):
     """The latest training that this server was asked for."""
     comparison: Comparison | None
     """From the latest training that finished."""
+    unfinished: datetime | None = None
+    """When a later training began, if that is under way, failed or was stopped."""

@@ -58,7 +58,8 @@ def test_an_objects_defaults_are_the_attributes_of_most_of_its_confirmed_images(
         [(usual, True), (usual, True), (rare, True), (rare, False), (rare, False)]
     ):
         gallery.labels.set(f"{i}.png", [attribute], name, confirmed=confirmed)
-    assert gallery.labels.defaults(name) == (usual,)
+    assert gallery.labels.defaults(name) == gallery.labels.defaults(name, at_least=2) == (usual,)
+    assert gallery.labels.defaults(name, at_least=3) == ()
     assert gallery.labels.defaults(vocabulary.objects[1]) == ()
 
 

@@ -67,3 +67,24 @@ def test_the_export_is_a_data_set_and_names_what_it_leaves_out(start, tmp_path):
     assert sample.composition.label == "red bar"
     assert sample.image.read_bytes() == draw("red", "bar")
     assert "blue.png" in (tmp_path / "labels" / "left-out.txt").read_text()
+
+
+def test_a_conditional_write_replaces_only_the_label_and_photo_that_were_seen(start):
+    client = start()
+    seen = body(client.put("/v1/images/a.png", content=draw("red", "bar")), 201)["sha256"]
+
+    def put(object, **conditions):
+        return client.put("/v1/labels/a.png", json={"object": object, **conditions})
+
+    first = body(put("bar", if_version="none", if_sha256=seen))
+    assert "was changed" in problem(put("cross", if_version="none"), 409)
+    second = body(put("circle", if_version=first["version"]))
+    stale = {"if_version": first["version"]}
+    problem(client.put("/v1/labels/a.png", json={"instances": [{"object": "bar"}], **stale}), 409)
+    problem(client.delete("/v1/labels/a.png", params=stale), 409)
+    assert body(client.get("/v1/labels/a.png")) == second
+
+    client.put("/v1/images/a.png", content=draw("blue", "bar"))
+    assert "was replaced" in problem(put("bar", if_sha256=seen), 409)
+    current = {"if_version": body(client.get("/v1/labels/a.png"))["version"]}
+    assert client.delete("/v1/labels/a.png", params=current).status_code == 204

@@ -17,6 +17,8 @@ class Labels(Sender):
         instances: list[models.NewInstance] | None = None,
         confirmed: bool = True,
         reviewed: bool = False,
+        if_version: str | None = None,
+        if_sha256: str | None = None,
     ) -> models.Label:
         """Label an image in known words: its first object, or with `instances` all of them."""
         body = {
@@ -25,6 +27,8 @@ class Labels(Sender):
             "instances": instances,
             "confirmed": confirmed,
             "reviewed": reviewed,
+            "if_version": if_version,
+            "if_sha256": if_sha256,
         }
         return self._send(Call("PUT", f"/v1/labels/{segment(id)}", models.Label, body=body))
 
@@ -32,9 +36,10 @@ class Labels(Sender):
         """An image's label."""
         return self._send(Call("GET", f"/v1/labels/{segment(id)}", models.Label))
 
-    def delete_label(self, id: str) -> None:
+    def delete_label(self, id: str, *, if_version: str | None = None) -> None:
         """Remove an image's label. The image stays."""
-        return self._send(Call("DELETE", f"/v1/labels/{segment(id)}", NOTHING))
+        query = {"if_version": if_version}
+        return self._send(Call("DELETE", f"/v1/labels/{segment(id)}", NOTHING, query))
 
     def list_labels(
         self,
@@ -64,9 +69,9 @@ class Labels(Sender):
         """The model's guesses for any one image, with its label."""
         return self._send(Call("GET", f"/v1/label-tasks/{segment(id)}", models.LabelTask))
 
-    def get_label_defaults(self, *, object: str) -> models.LabelDefaults:
+    def get_label_defaults(self, *, object: str, at_least: int = 1) -> models.LabelDefaults:
         """The attributes that more than half of an object's confirmed instances have."""
-        query = {"object": object}
+        query = {"object": object, "at_least": at_least}
         return self._send(Call("GET", "/v1/label-defaults", models.LabelDefaults, query))
 
     def export_labels(self) -> bytes:

@@ -1,5 +1,6 @@
 """What a person says that a photo shows, and how a row of `labels` holds it."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from composight.vocabulary.composition import Composition, Instance
 from composight_index.storage.database.transactions import AnyRow
 
 MAX_INSTANCES = 100
+NO_LABEL = "none"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,12 @@ class Label:
     def __post_init__(self) -> None:
         if not self.instances:
             object.__setattr__(self, "instances", (Instance(self.composition),))
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the label does. A photo without a label is at version `NO_LABEL`."""
+        state = [self.updated.isoformat(), self.confirmed, to_columns(self.instances)]
+        return hashlib.sha256(json.dumps(state).encode()).hexdigest()[:16]
 
 
 def is_scene(instances: Sequence[Instance]) -> bool:

@@ -11,12 +11,13 @@ import numpy as np
 from sqlalchemy import func, select
 
 from composight.arrays import Floats
-from composight.errors import NotFoundError
+from composight.errors import ConflictError, NotFoundError
 from composight.progress import Progress
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.composition import Instance
 from composight_index.curation.labels.export import Export, write_dataset
 from composight_index.curation.labels.label import (
+    NO_LABEL,
     Label,
     check_instances,
     corrected,
@@ -56,16 +57,19 @@ class Labels:
         *,
         confirmed: bool = True,
         reviewed: bool = False,
+        if_version: str | None = None,
+        if_sha256: str | None = None,
     ) -> Label:
         """Set the label's first object. A reviewed label counts as confirmed.
 
         The label keeps its boxes and its other objects. If one of those has this name, it is the
-        one that changes, and it moves to the front.
+        one that changes, and it moves to the front. With `if_version` or `if_sha256`, it is a
+        conflict if the label or the photo is no longer the one that the caller saw.
         """
         composition = self._recognizer().vocabulary.composition(attributes, object)
         with self._database.writing() as write:
-            old = write.execute(select(labels).where(labels.c.id == check_id(id))).first()
-            held = to_label(old).instances if old else (Instance(composition),)
+            old = _held(write, id, if_version, if_sha256)
+            held = old.instances if old else (Instance(composition),)
             return _put(write, id, corrected(held, composition), confirmed, reviewed)
 
     def set_instances(
@@ -75,21 +79,25 @@ class Labels:
         *,
         confirmed: bool = True,
         reviewed: bool = False,
+        if_version: str | None = None,
+        if_sha256: str | None = None,
     ) -> Label:
         """Label every object of the photo, in place of all that its label held."""
         checked = check_instances(instances, self._recognizer().vocabulary)
         with self._database.writing() as write:
-            return _put(write, check_id(id), checked, confirmed, reviewed)
+            _held(write, id, if_version, if_sha256)
+            return _put(write, id, checked, confirmed, reviewed)
 
     def get(self, id: str) -> Label:
         if not (rows := self._database.rows(select(labels).where(labels.c.id == check_id(id)))):
             raise _no_label(id)
         return to_label(rows[0])
 
-    def delete(self, id: str) -> None:
+    def delete(self, id: str, *, if_version: str | None = None) -> None:
         with self._database.writing() as write:
-            if not write.execute(labels.delete().where(labels.c.id == check_id(id))).rowcount:
+            if not _held(write, id, if_version):
                 raise _no_label(id)
+            write.execute(labels.delete().where(labels.c.id == id))
             write.number()
 
     def page(
@@ -121,8 +129,11 @@ class Labels:
         """The model's guesses for any image, with its label even if that is confirmed."""
         return self._queue.task(self._recognizer(), id)
 
-    def defaults(self, object: str) -> tuple[str, ...]:
-        """The attributes of more than half of the object's confirmed instances, commonest first."""
+    def defaults(self, object: str, *, at_least: int = 1) -> tuple[str, ...]:
+        """The attributes of more than half of the object's confirmed instances, commonest first.
+
+        Each must be on `at_least` that many.
+        """
         vocabulary = self._recognizer().vocabulary
         name = vocabulary.resolve(object, "object")
         among_others = labels.c.instances.contains(json.dumps(name), autoescape=True)
@@ -137,7 +148,7 @@ class Labels:
         return tuple(
             attribute
             for attribute, count in counts.most_common()
-            if 2 * count > len(own) and attribute in vocabulary.attribute_ids
+            if 2 * count > len(own) and count >= at_least and attribute in vocabulary.attribute_ids
         )
 
     def features(self) -> tuple[list[str], Floats]:
@@ -164,11 +175,23 @@ class Labels:
         return write_dataset(folder, rows, self._store.images, vocabulary, on_progress)
 
 
+def _held(write: Write, id: str, version: str | None, sha256: str | None = None) -> Label | None:
+    """The label that a write is about to replace, provided that it is the one expected."""
+    image = write.execute(select(images.c.sha256).where(images.c.id == check_id(id))).first()
+    if not image:
+        raise no_such_image(id)
+    if sha256 not in (None, image.sha256):
+        raise ConflictError(f"The photo {id!r} was replaced since you saw it.")
+    row = write.execute(select(labels).where(labels.c.id == id)).first()
+    label = to_label(row) if row else None
+    if version not in (None, label.version if label else NO_LABEL):
+        raise ConflictError(f"The label of {id!r} was changed since you read it.")
+    return label
+
+
 def _put(
     write: Write, id: str, instances: Sequence[Instance], confirmed: bool, reviewed: bool
 ) -> Label:
-    if not write.execute(select(images.c.key).where(images.c.id == id)).first():
-        raise no_such_image(id)
     write.number()
     write.execute(labels.delete().where(labels.c.id == id))
     new = labels.insert().values(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from composight.progress import Progress
 from composight.recognition.recognizer import Recognizer
@@ -32,6 +33,7 @@ class Comparison:
     new: Accuracy
     differences: list[Difference]
     notes: list[str]
+    finished: datetime | None = None
 
 
 def compare(examples: Examples, new: Recognizer, on_progress: Progress) -> Comparison:
@@ -58,6 +60,7 @@ def compare(examples: Examples, new: Recognizer, on_progress: Progress) -> Compa
         new=accuracy(new.model.id, after),
         differences=differences[:_LISTED_DIFFERENCES],
         notes=examples.notes,
+        finished=datetime.now(UTC),
     )
 
 

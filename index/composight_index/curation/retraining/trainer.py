@@ -2,6 +2,8 @@
 
 import shutil
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -23,6 +25,7 @@ from composight_index.storage.files.local_files import replacing
 from composight_index.storage.store import Store
 
 _COMPARISON = "comparison.json"
+_BEGUN = "training-begun"
 
 
 class Retraining:
@@ -35,7 +38,15 @@ class Retraining:
     def comparison(self) -> Comparison | None:
         """From the latest training that finished."""
         with suppress(FileNotFoundError):
-            return TypeAdapter(Comparison).validate_json((self._folder / _COMPARISON).read_bytes())
+            path = self._folder / _COMPARISON
+            stored = TypeAdapter(Comparison).validate_json(path.read_bytes())
+            return replace(stored, finished=stored.finished or _written(path))
+        return None
+
+    def unfinished(self) -> datetime | None:
+        """When the latest training began, if it has given no model. This outlasts a restart."""
+        with suppress(FileNotFoundError):
+            return _written(self._folder / _BEGUN)
         return None
 
     def offered(self) -> dict[str, Path]:
@@ -52,7 +63,10 @@ class Retraining:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self._folder / "lock", timeout=0):
-                return self._train(examples, device, on_progress)
+                (self._folder / _BEGUN).touch()
+                comparison = self._train(examples, device, on_progress)
+                (self._folder / _BEGUN).unlink()
+                return comparison
         except Timeout:
             raise ConflictError("Another process is training a model for this gallery.") from None
         except OSError as error:
@@ -73,3 +87,7 @@ class Retraining:
         for id in earlier.keys() - {new.model.id}:
             shutil.rmtree(earlier[id], ignore_errors=True)
         return comparison
+
+
+def _written(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
