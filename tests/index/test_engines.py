@@ -39,7 +39,8 @@ def healthy(gallery):
 @only("embedded", "postgres")
 def test_the_migrations_make_the_tables_that_the_code_expects(engines, tmp_path):
     with Store(tmp_path, engines) as store, store.database.snapshot() as connection:
-        context = MigrationContext.configure(connection)
+        described = {"include_name": lambda name, *_: not str(name).startswith("texts_index")}
+        context = MigrationContext.configure(connection, opts=described)
         assert compare_metadata(context, schema.tables) == []
         assert context.get_current_revision() == schema.REVISION
 

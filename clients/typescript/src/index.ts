@@ -41,7 +41,9 @@ function serialize(body: unknown): FormData | string {
   if (!images.every((image) => image instanceof Blob)) return JSON.stringify(body);
   const form = new FormData();
   for (const image of images) form.append("image", image);
-  if (fields.metadata !== undefined) form.append("metadata", JSON.stringify(fields.metadata));
+  for (const name of ["metadata", "metadata_by_id"]) {
+    if (fields[name] !== undefined) form.append(name, JSON.stringify(fields[name]));
+  }
   return form;
 }
 

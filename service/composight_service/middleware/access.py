@@ -24,6 +24,7 @@ COOKIE = "composight_session"
 # Any other request that is not a GET needs a write key, so a new route is safe by default.
 _READING_PATHS = frozenset(
     {"/v1/recognize", "/v1/search", "/v1/search/photo", "/v1/facets", "/v1/session"}
+    | {"/v1/embed", "/v1/previews"}
 )
 
 

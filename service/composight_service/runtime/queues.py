@@ -69,6 +69,7 @@ class Queues:
         self.jobs = WorkQueue("jobs", 4, half, metrics)
         self.labelling = WorkQueue("labelling", 2, min(32, half), metrics)
         self.export = WorkQueue("export", 1, min(4, half), metrics)
+        self.duplicates = WorkQueue("duplicates", 1, min(4, half), metrics)
         self.training = WorkQueue("training", 2, min(8, half), metrics)
         self.readiness = WorkQueue("readiness", 4, 256, metrics)
         self.metrics = WorkQueue("metrics", 2, 256, metrics)

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol, Self
@@ -20,6 +20,7 @@ from sqlalchemy import (
     func,
     make_url,
     select,
+    text,
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -45,6 +46,12 @@ class Dialect(Protocol):
     begin_snapshot: str
 
     def insert_if_absent(self, table: Table) -> Executable: ...
+
+    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> Executable:
+        """Selects the keys that have a token of every clause, as one text with commas, or null.
+
+        A token has no quote or backslash: see `text_tokens`.
+        """
 
     def exclusive(self, name: str, timeout: float) -> AbstractContextManager[None]:
         """A lock across processes that dies with its holder. Raises TimeoutError."""
@@ -123,6 +130,11 @@ class Sqlite:
     def insert_if_absent(self, table: Table) -> Executable:
         return sqlite.insert(table).on_conflict_do_nothing()
 
+    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> Executable:
+        query = " AND ".join('("' + '" OR "'.join(clause) + '")' for clause in clauses)
+        found = "SELECT rowid AS key FROM texts_index WHERE texts_index MATCH :query LIMIT :limit"
+        return text(f"SELECT group_concat(key) FROM ({found})").bindparams(query=query, limit=limit)
+
     @contextmanager
     def exclusive(self, name: str, timeout: float) -> Iterator[None]:
         with filelock.FileLock(self._path.parent / "locks" / name, timeout=timeout):
@@ -180,6 +192,15 @@ class Postgres:
 
     def insert_if_absent(self, table: Table) -> Executable:
         return postgresql.insert(table).on_conflict_do_nothing()
+
+    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> Executable:
+        query = " & ".join("('" + "' | '".join(clause) + "')" for clause in clauses)
+        # Materialised, or a small limit would make the planner read the table and not its index.
+        return text(
+            "WITH found AS MATERIALIZED (SELECT key FROM texts WHERE"
+            " array_to_tsvector(string_to_array(tokens, ' ')) @@ CAST(:query AS tsquery))"
+            " SELECT string_agg(CAST(key AS text), ',') FROM (SELECT key FROM found LIMIT :limit) k"
+        ).bindparams(query=query, limit=limit)
 
     def keep_room(self) -> None:
         """The server's disk, like its soundness, is its administrator's to watch."""

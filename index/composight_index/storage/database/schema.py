@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 
 # Only a primary key of exactly this type is SQLite's row id.
 _Key = BigInteger().with_variant(Integer(), "sqlite")
@@ -42,6 +42,7 @@ changes = Table(
     Column("sequence", _Key, primary_key=True, autoincrement=False),
     Column("token", BigInteger, nullable=False),
     Column("retired", BigInteger),  # the key of the image that this write removed or replaced
+    Column("revised", BigInteger),  # the key of the image whose metadata or label it changed
 )
 
 # A key is the sequence number of the write that put the image, so no key is used twice.
@@ -59,6 +60,14 @@ images = Table(
     Column("source", Text),
     Column("stamp", Text),  # how the file in the source folder looked when it was read
     Column("added", Double, nullable=False),
+)
+
+# What full-text search finds an image by. Its index, `texts_index`, differs with the dialect.
+texts = Table(
+    "texts",
+    tables,
+    Column("key", _Key, primary_key=True, autoincrement=False),
+    Column("tokens", Text, nullable=False),
 )
 
 features = Table(
@@ -92,6 +101,14 @@ absent = Table(
     Column("label", Text),  # its row of `labels` as JSON, with the columns of that time
     Column("offered", Boolean, nullable=False),  # to the other images of its content
     Column("successor", _Id),  # the id under which the content came back
+)
+
+# The metadata fields that each feed has set, so that one which it drops is removed, and no other.
+feeds = Table(
+    "feeds",
+    tables,
+    Column("source", Text, primary_key=True),
+    Column("fields", Text, nullable=False),  # a JSON list
 )
 
 # The ids that an unfinished scan gave content which another image had: new names, perhaps.

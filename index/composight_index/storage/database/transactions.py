@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, Executable, Row, column, inspect, select, table
 from sqlalchemy.exc import DBAPIError
@@ -16,6 +16,7 @@ from sqlalchemy.pool import PoolProxiedConnection
 from composight.errors import FormatVersionError, StorageFullError, UnavailableError
 from composight_index.storage.database import schema
 from composight_index.storage.database.dialects import WRITE_PATIENCE, Dialect
+from composight_index.storage.database.text_rows import update_texts
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -61,8 +62,16 @@ class Write:
         """The next sequence number. `retired` is the key of an image that this write ends."""
         self.state.sequence += 1
         self.state.token = secrets.randbits(63)
-        self.changes.append({**self.state.mark._asdict(), "retired": retired})
+        self.changes.append({**self.state.mark._asdict(), "retired": retired, "revised": None})
         return self.state.sequence
+
+    def revise(self, key: int) -> None:
+        """Number a change to an image's metadata or label. It keeps its key and its vectors."""
+        self.number()
+        self.changes[-1]["revised"] = key
+
+    def keys(self, change: Literal["retired", "revised"]) -> set[int]:
+        return {key for each in self.changes if (key := each[change]) is not None}
 
 
 class Database:
@@ -70,6 +79,7 @@ class Database:
         self._dialect = dialect
         self.insert_if_absent = dialect.insert_if_absent
         self.keep_room = dialect.keep_room
+        self.text_search = dialect.text_search
         # SQLite makes a second writer poll; threads queue better here.
         self._writer = threading.Lock()
         try:
@@ -121,6 +131,8 @@ class Database:
             yield write
             if write.changes:
                 connection.execute(schema.changes.insert(), write.changes)
+                revised, retired = write.keys("revised"), write.keys("retired")
+                update_texts(connection, before.sequence, revised, retired)
             if write.state != before:
                 connection.execute(schema.state.update(), asdict(write.state))
             connection.commit()
