@@ -5,7 +5,7 @@ import pytest
 
 from composight.errors import ModelError
 from composight.model import Model, integrity
-from composight.model.recipe import BACKBONE_FILES
+from composight.model.recipe import BACKBONE_FILES, CUDA_GRAPH
 from tests.accidents import invert
 from tests.index.galleries import count_calls
 
@@ -18,6 +18,10 @@ def model(tiny_model, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", [*BACKBONE_FILES, "checksums.json"])
 def test_damage_to_any_file_of_the_backbone_is_named(model, name):
+    if name == CUDA_GRAPH:  # Only the fp16 profile has one.
+        shutil.copyfile(model / "backbone/image.onnx", model / "backbone" / name)
+        checksums = integrity.backbone_checksums(model / "backbone")
+        (model / "backbone/checksums.json").write_bytes(checksums)
     invert(model / "backbone" / name)
     with pytest.raises(ModelError, match=f"{name} is damaged"):
         Model.load(model)

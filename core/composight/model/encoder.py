@@ -17,6 +17,7 @@ from composight.arrays import Floats, Pixels
 from composight.errors import InvalidInputError, ModelError
 from composight.images import ImageSource, decode
 from composight.memory import release_memory
+from composight.model.cuda_twin import float_products
 from composight.model.recipe import (
     CUDA_GRAPH,
     IMAGE_GRAPH,
@@ -52,8 +53,11 @@ class ImageEncoder:
     def load(cls, backbone_folder: str | os.PathLike[str], device: Device = "auto") -> Self:
         recipe = read_recipe(backbone_folder)
         folder = Path(backbone_folder)
-        twin = None if recipe.precision == "fp32" else folder / CUDA_GRAPH
-        return cls(recipe, open_session(folder / IMAGE_GRAPH, device, threads=1, cuda_path=twin))
+        path = folder / IMAGE_GRAPH
+        if recipe.precision == "int8":
+            return cls(recipe, open_session(path, device, threads=1, for_cuda=float_products))
+        twin = folder / CUDA_GRAPH if recipe.precision == "fp16" else None
+        return cls(recipe, open_session(path, device, threads=1, cuda_path=twin))
 
     def prepare(self, source: ImageSource) -> Pixels:
         """Decode and resize to [S, S, 3]."""

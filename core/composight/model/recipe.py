@@ -15,7 +15,7 @@ Precision = Literal["fp32", "fp16", "int8"]
 # The files of a backbone folder.
 RECIPE_FILE = "recipe.json"
 IMAGE_GRAPH = "image.onnx"
-CUDA_GRAPH = "image-cuda.onnx"  # Except with fp32: the same weights, in operators for CUDA.
+CUDA_GRAPH = "image-cuda.onnx"  # For fp16. The first release wrote one for int8 too.
 REGION_GRAPH = "regions.onnx"  # From a token, or a mean of tokens, to the text tower's space.
 TEXT_GRAPH = "text.onnx"
 TOKENIZER_FILE = "tokenizer.json"

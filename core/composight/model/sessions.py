@@ -4,6 +4,7 @@ import importlib
 import os
 import re
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
@@ -47,9 +48,9 @@ class Session(Protocol):
 
 
 class _OnnxSession:
-    def __init__(self, path: str | os.PathLike[str], options: Any, providers: list[Any]) -> None:
+    def __init__(self, graph: str | bytes, options: Any, providers: list[Any]) -> None:
         self._session = _onnxruntime().InferenceSession(
-            os.fspath(path), options, providers=providers, enable_fallback=False
+            graph, options, providers=providers, enable_fallback=False
         )
         # ONNX Runtime falls back to the CPU silently, so only the live session knows.
         on_cuda = _CUDA in self._session.get_providers()
@@ -73,8 +74,9 @@ def open_session(
     *,
     threads: int | None = None,
     cuda_path: Path | None = None,
+    for_cuda: Callable[[Path], str | bytes] = os.fspath,
 ) -> Session:
-    """Load a graph, or on CUDA its twin at `cuda_path`.
+    """Load a graph, or on CUDA its twin: the one at `cuda_path`, or what `for_cuda` makes of it.
 
     `threads` work on each run, and default to the container's cores.
     """
@@ -85,7 +87,7 @@ def open_session(
     options = _options(threads or cpu_count())
     if device != "cpu":
         try:
-            return _open_on_cuda(cuda_path or path, options)
+            return _open_on_cuda(Path(cuda_path or path), options, for_cuda)
         except DeviceError:
             if device == "cuda":
                 raise
@@ -128,14 +130,14 @@ def _options(threads: int) -> Any:
 
 def _open_on_cpu(path: str | os.PathLike[str], options: Any) -> Session:
     try:
-        return _OnnxSession(path, options, [_CPU])
+        return _OnnxSession(os.fspath(path), options, [_CPU])
     except Exception as error:  # ONNX Runtime's errors share no base class.
         raise ModelError(
             f"{path} is damaged: ONNX Runtime cannot load it ({error}). Copy or make it again."
         ) from error
 
 
-def _open_on_cuda(path: str | os.PathLike[str], options: Any) -> Session:
+def _open_on_cuda(path: Path, options: Any, for_cuda: Callable[[Path], str | bytes]) -> Session:
     if not has_cuda_provider():
         raise DeviceError(
             "This ONNX Runtime has no CUDA support. Install 'composight[gpu]' in place of "
@@ -143,7 +145,7 @@ def _open_on_cuda(path: str | os.PathLike[str], options: Any) -> Session:
         )
     try:
         _preload_cuda()
-        session = _OnnxSession(path, options, [(_CUDA, _CUDA_OPTIONS), _CPU])
+        session = _OnnxSession(for_cuda(path), options, [(_CUDA, _CUDA_OPTIONS), _CPU])
     except Exception as error:
         _open_on_cpu(path, options)  # Blames the file, if the file is at fault.
         # The cause stands in the middle of a thousand characters of C++ signatures.

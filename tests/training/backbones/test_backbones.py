@@ -22,11 +22,12 @@ from composight.errors import (
     ModelError,
     StorageError,
 )
+from composight.model.cuda_twin import float_products
 from composight.model.encoder import ImageEncoder, TextEncoder
 from composight.model.sessions import has_cuda_provider, open_session
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone, agreement, encode_words
 from composight_training.backbones.exports import PROFILES
-from composight_training.backbones.siglip import int8
+from composight_training.backbones.siglip import int8, probes
 from composight_training.backbones.torch_session import TorchSession
 from composight_training.backbones.weights import find_checkpoint
 from tests.tiny_backbones import tiny_siglip, tiny_timm
@@ -115,11 +116,19 @@ def test_fp32_siglip_matches_transformers_at_any_size(siglip_folder, size, tmp_p
     np.testing.assert_allclose(encoder.encode(pixels)[:, :64], expected, atol=3e-3)
 
 
-@pytest.mark.parametrize("name", ["siglip", "half"])
-def test_the_graph_for_cuda_agrees_with_the_one_for_cpus(name, request, tmp_path):
-    backbone = request.getfixturevalue(name)
-    encoder, pixels = pixels_of(backbone, photos(tmp_path, 4, seed=3))
-    twin = open_session(backbone.folder / "image-cuda.onnx").run(pixels=pixels)[0]
+def test_the_fp16_graph_for_cuda_agrees_with_the_one_for_cpus(half, tmp_path):
+    encoder, pixels = pixels_of(half, photos(tmp_path, 4, seed=3))
+    twin = open_session(half.folder / "image-cuda.onnx").run(pixels=pixels)[0]
+    assert cosines(twin, encoder.encode(pixels)).min() > 0.999
+
+
+def test_the_int8_graph_for_cuda_is_made_from_the_one_for_cpus(siglip, tmp_path):
+    assert not (siglip.folder / "image-cuda.onnx").exists()
+    (path := tmp_path / "twin.onnx").write_bytes(float_products(siglip.folder / "image.onnx"))
+    operators = {node.op_type for node in onnx.load(path).graph.node}
+    assert not operators & {"DynamicQuantizeMatMul", "ReduceMax"}
+    encoder, pixels = pixels_of(siglip, photos(tmp_path, 4, seed=3))
+    twin = open_session(path).run(pixels=pixels)[0]
     assert cosines(twin, encoder.encode(pixels)).min() > 0.999
 
 
@@ -261,15 +270,59 @@ def test_of_concurrent_callers_one_exports(siglip, siglip_folder, tmp_path, monk
     assert (folder / "image.onnx").read_bytes() == (siglip.folder / "image.onnx").read_bytes()
 
 
-def test_an_export_that_disagrees_with_pytorch_is_not_kept(siglip_folder, tmp_path, monkeypatch):
+def test_a_network_that_the_graphs_cannot_express_is_refused(siglip_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("COMPOSIGHT_CACHE", str(tmp_path / "cache"))
     folder = shutil.copytree(siglip_folder, tmp_path / "other")
     config = (folder / "config.json").read_text()
     changed = config.replace('"patch_size"', '"hidden_act": "sigmoid", "patch_size"')
     (folder / "config.json").write_text(changed)
-    with pytest.raises(ModelError, match="does not agree with PyTorch"):
+    with pytest.raises(ModelError, match="hidden_act = 'sigmoid'"):
         Backbone.prepare(folder)
+
+
+@pytest.mark.parametrize("name", ["images-32-interpolated", "regions", "texts"])
+def test_an_export_that_disagrees_with_stored_outputs_is_not_kept(
+    siglip, siglip_folder, name, tmp_path, monkeypatch
+):
+    from transformers import SiglipModel
+
+    from tests.siglip_probes import outputs
+
+    original = SiglipModel.from_pretrained(siglip_folder).requires_grad_(False)
+    stored = outputs(original, siglip_folder, [siglip.recipe])
+    monkeypatch.setattr(probes, "stored_outputs", lambda _: stored)
+    monkeypatch.setenv("COMPOSIGHT_CACHE", str(tmp_path / "sound"))
+    Backbone.prepare(siglip_folder)
+    stored[name] = stored[name][::-1]
+    monkeypatch.setenv("COMPOSIGHT_CACHE", str(tmp_path / "cache"))
+    with pytest.raises(ModelError, match="does not agree with the original"):
+        Backbone.prepare(siglip_folder)
     assert not list((tmp_path / "cache").rglob("*.onnx"))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_weights_in_half_precision_are_read(siglip, siglip_folder, dtype, tmp_path):
+    from safetensors import torch as tensors
+
+    file = shutil.copytree(siglip_folder, tmp_path / "half") / "model.safetensors"
+    weights = {name: each.to(dtype) for name, each in tensors.load_file(file).items()}
+    tensors.save_file(weights, file)
+    paths = photos(tmp_path, 2, seed=12)
+    assert (
+        cosines(Backbone.prepare(file.parent).features(paths), siglip.features(paths)).min() > 0.99
+    )
+
+
+def test_damaged_weights_are_named(siglip_folder, tmp_path):
+    file = shutil.copytree(siglip_folder, tmp_path / "damaged") / "model.safetensors"
+    weights = load_file(file)
+    del weights["vision_model.head.probe"]
+    save_file(weights, file)
+    with pytest.raises(ModelError, match=r"vision_model\.head\.probe"):
+        Backbone.prepare(file.parent)
+    os.truncate(file, 1000)
+    with pytest.raises(ModelError, match=r"model\.safetensors cannot be loaded"):
+        Backbone.prepare(file.parent)
 
 
 def test_int8_that_is_a_little_wrong_for_every_image_is_refused(
@@ -284,7 +337,7 @@ def test_int8_that_is_a_little_wrong_for_every_image_is_refused(
 
     monkeypatch.setattr(int8, "_quantise", coarsely)
     exporter = find_checkpoint(str(siglip_folder)).load()
-    with pytest.raises(ModelError, match="does not agree with PyTorch"):
+    with pytest.raises(ModelError, match="does not agree with the original"):
         exporter.export_images(PROFILES["balanced"], None, tmp_path)
     monkeypatch.setattr(agreement, "_LEAST_MEAN_COSINE", 0)
     assert exporter.export_images(PROFILES["balanced"], None, tmp_path).precision == "int8"
@@ -299,13 +352,14 @@ def test_one_probe_may_dip_but_not_far():
         agreement.check_agreement(probes(0.9, *[1] * 19), probes(*[1] * 20), 0.95, "broken")
 
 
-def test_an_installed_backbone_stands_alone_and_needs_no_torch(siglip, tmp_path):
-    siglip.install(tmp_path / "backbone")
+def test_siglip_is_exported_and_used_without_torch(siglip, siglip_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("COMPOSIGHT_CACHE", str(tmp_path / "cache"))
     photos(tmp_path, 1, seed=10)
     code = (
-        "import sys; from composight_training.backbones import Backbone\n"
-        "backbone = Backbone.from_model('.'); backbone.features(['0.png']); backbone.texts(['a'])\n"
-        "print(backbone.recipe.fingerprint, 'torch' in sys.modules)"
+        "import sys, shutil; from composight_training.backbones import Backbone\n"
+        f"Backbone.prepare({str(siglip_folder)!r}).install('backbone'); shutil.rmtree('cache')\n"
+        "backbone = Backbone.from_model('.'); backbone.regions(['0.png']); backbone.texts(['a'])\n"
+        "print(backbone.recipe.fingerprint, bool({'torch', 'transformers'} & {*sys.modules}))"
     )
     output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert output.split() == [siglip.recipe.fingerprint, "False"]

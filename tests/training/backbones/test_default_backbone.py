@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from composight import Composition, Recognizer
 from composight.errors import ModelError
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone
+from composight_training.backbones.siglip import probes
 from composight_training.backbones.weights import find_checkpoint
 from composight_training.datasets import read_dataset
 from composight_training.pipeline.zero_shot import init_model
@@ -58,7 +59,7 @@ def pixels(paths, size, resample):
 
 
 def test_images_agree_with_transformers(model, original, photos):
-    from composight_training.backbones.siglip.small_input import cut_tower
+    from composight_training.backbones.siglip.torch_reference import cut_tower
 
     backbone = Backbone.from_model(model, "cpu")
     assert (backbone.recipe.precision, backbone.recipe.size) == ("int8", 160)
@@ -74,6 +75,16 @@ def test_images_agree_with_transformers(model, original, photos):
     small = pixels(paths, 160, Image.Resampling.BICUBIC)
     cut = cut_tower(original.vision_model, 10)(small, interpolate_pos_encoding=True).pooler_output
     assert cosines(ours, cut).mean() > 0.99
+
+
+def test_the_outputs_that_an_export_is_held_to_are_those_of_transformers(model, original, weights):
+    from tests.siglip_probes import outputs
+
+    recipe = Backbone.from_model(model).recipe
+    stored = probes.stored_outputs(recipe.weights)
+    assert len(stored) == 5
+    for name, expected in outputs(original, weights, [recipe]).items():
+        assert cosines(stored[name], torch.tensor(expected)).min() > 0.99999
 
 
 def test_texts_agree_with_transformers(model, original, weights):

@@ -1,7 +1,6 @@
 """The cache of exported backbone folders."""
 
 import hashlib
-import importlib.util
 import os
 import shutil
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from composight.errors import ConfigError, MissingExtraError, ModelError, StorageError
+from composight.errors import ConfigError, ModelError, StorageError
 from composight.files.folders import cache_folder, staged_folder
 from composight.model.integrity import backbone_checksums, has_checksums, verify_backbone
 from composight.model.recipe import BACKBONE_FILES, CHECKSUMS_FILE, RECIPE_FILE, FeatureRecipe
@@ -44,7 +43,6 @@ def exported_folder(name: str, profile: str, size: int | None, on_progress: Prog
     identity = f"{name} {checkpoint().digest}" if Path(name).is_dir() else name
 
     def export(folder: Path) -> None:
-        _require_train_extra()
         on_progress("Fetching the backbone", 0, 1)
         source = checkpoint()
         on_progress("Fetching the backbone", 1, 1)
@@ -59,7 +57,6 @@ def exported_again(recipe: FeatureRecipe, name: str, on_progress: Progress | Non
     """A backbone folder with the features of an earlier export, and with regions."""
 
     def export(folder: Path) -> None:
-        _require_train_extra()
         if on_progress:
             on_progress("Exporting the backbone", 0, 1)
         checkpoint = find_checkpoint(name)
@@ -141,11 +138,3 @@ def _cached_folder(key: str, make: Callable[[Path], None]) -> Path:
             "Make room there, or set COMPOSIGHT_CACHE to another folder."
         ) from error
     return folder
-
-
-def _require_train_extra() -> None:
-    for module in ("onnx", "onnxscript", "timm", "torch", "transformers"):
-        if importlib.util.find_spec(module) is None:
-            raise MissingExtraError(
-                f"Exporting a backbone needs {module}. Run: pip install 'composight[train]'"
-            )

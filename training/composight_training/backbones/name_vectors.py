@@ -8,6 +8,7 @@ from composight.arrays import Floats
 from composight.model.prompts import ANY_OBJECT, attribute_prompt, prompt
 from composight.vocabulary import Vocabulary
 from composight_training.backbones.backbone import Backbone
+from composight_training.backbones.registry import require_train_extra
 from composight_training.backbones.weights import WEIGHTS_FILE, fetch
 
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,6 +32,7 @@ def word_prompts(vocabulary: Vocabulary, backbone: Backbone) -> Floats:
 
 
 def _mini_lm(names: Sequence[str]) -> Floats:
+    require_train_extra("A backbone without a text tower", "torch", "transformers")
     import torch
     from tokenizers import Tokenizer
     from transformers import BertModel

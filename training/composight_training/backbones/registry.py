@@ -1,12 +1,13 @@
 """The families of backbones. Adding one takes an entry here, and a module that is an `Exporter`."""
 
 import importlib
+import importlib.util
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
-from composight.errors import ModelError
+from composight.errors import MissingExtraError, ModelError
 from composight.model.recipe import FeatureRecipe, Precision
 
 if TYPE_CHECKING:
@@ -47,15 +48,20 @@ class Exporter(Protocol):
 
 @dataclass(frozen=True)
 class Family:
-    """`files` are needed beside the weights and config.json. `exporter` is `module:class`."""
+    """`files` are needed beside the weights and config.json. `exporter` is `module:class`.
+
+    `needs` names what it imports from the train extra.
+    """
 
     description: str
     matches: Callable[[Mapping[str, Any]], bool]
     files: tuple[str, ...]
     exporter: str
+    needs: tuple[str, ...] = ()
 
     def load(self, source: Source) -> Exporter:
         """Imported only now: with the export in the cache, nothing needs torch."""
+        require_train_extra(f"Exporting {self.description}", *self.needs)
         module, _, name = self.exporter.partition(":")
         return cast(Exporter, getattr(importlib.import_module(module), name)(source))
 
@@ -72,8 +78,15 @@ FAMILIES = (
         lambda config: "architecture" in config,
         (),
         "composight_training.backbones.timm_model:Timm",
+        ("onnxscript", "timm", "torch"),
     ),
 )
+
+
+def require_train_extra(work: str, *modules: str) -> None:
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            raise MissingExtraError(f"{work} needs {module}. Run: pip install 'composight[train]'")
 
 
 def family_of(name: str, config: Mapping[str, Any]) -> Family:

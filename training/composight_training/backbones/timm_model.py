@@ -11,7 +11,8 @@ from torch import nn
 
 from composight.errors import ModelError
 from composight.model.recipe import IMAGE_GRAPH, FeatureRecipe
-from composight_training.backbones.agreement import Normalise, check_image_graphs, probe_images
+from composight_training.backbones.agreement import check_image_graphs, probe_images
+from composight_training.backbones.pretrained import Normalise
 from composight_training.backbones.registry import Profile, Source
 from composight_training.backbones.weights import read_json
 
@@ -79,5 +80,7 @@ def _export(source: Source, size: int | None, folder: Path) -> FeatureRecipe:
             )
     except torch.onnx.OnnxExporterError as error:
         raise ModelError(f"{source.name} cannot be exported: {error.__cause__}") from error
-    check_image_graphs([folder / IMAGE_GRAPH], module, recipe)
+    with torch.inference_mode():
+        expected = module(torch.from_numpy(probe_images(recipe.size))).numpy()
+    check_image_graphs([folder / IMAGE_GRAPH], expected, recipe)
     return recipe

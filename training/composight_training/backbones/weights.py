@@ -8,7 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from composight.errors import ModelError
-from composight_training.backbones.registry import Exporter, Family, Source, family_of
+from composight_training.backbones.registry import (
+    Exporter,
+    Family,
+    Source,
+    family_of,
+    require_train_extra,
+)
 
 WEIGHTS_FILE = "model.safetensors"  # Never a pickle, which could run code.
 # The models that we choose, so that a push to the hub cannot change anyone's features.
@@ -77,6 +83,7 @@ def read_json(path: Path) -> dict[str, Any]:
 def _repository(name: str) -> str:
     if "/" in name:
         return name
+    require_train_extra(f"{name} is not a folder, and looking it up", "timm")
     import timm
 
     try:

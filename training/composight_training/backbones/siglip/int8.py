@@ -26,13 +26,6 @@ def int8_linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any]) 
     return graph.op("Add", graph.op("Mul", y, size), bias)
 
 
-def expanded_linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
-    """The same int8 weights in a float product, for CUDA, which lacks the integer operator."""
-    x, integers, scales = _mixed(graph, x, weight)
-    expanded = graph.op("Mul", graph.op("Cast", integers, to=1), scales)  # Done once, at loading.
-    return graph.op("Add", graph.op("MatMul", x, expanded), bias)
-
-
 def _mixed(graph: Graph, x: str, weight: NDArray[Any]) -> tuple[str, NDArray[Any], NDArray[Any]]:
     inputs, outputs = weight.shape
     block = math.gcd(inputs, _MIXED_CHANNELS)

@@ -5,12 +5,9 @@ interpolation. A few places also carry a mark, which sets their tokens aside as 
 space. So whole rows and columns are cut out, and the marked embeddings move over intact.
 """
 
-import copy
 import math
-from typing import Any
 
 import numpy as np
-import torch
 
 from composight.arrays import Bools, Floats
 
@@ -22,20 +19,22 @@ def can_cut(trained_side: int, side: int) -> bool:
     return trained_side / 2 < side < trained_side
 
 
-def cut_tower(vision: Any, side: int) -> Any:
-    """A copy of the tower whose own input is `side` patches wide."""
-    vision = copy.deepcopy(vision)
-    table = vision.embeddings.position_embedding.weight.numpy()
-    trained_side = math.isqrt(len(table))
-    positions = cut_positions(table.reshape(trained_side, trained_side, -1), side)
-    vision.embeddings.position_embedding.weight.data = torch.tensor(positions)
-    vision.embeddings.position_ids = torch.arange(len(positions))[None]
-    # Attention over fewer tokens is sharper. This brings its entropy back towards the trained one.
-    softening = math.sqrt(math.log(side) / math.log(trained_side))
-    for layer in vision.encoder.layers:
-        for parameter in layer.self_attn.q_proj.parameters():
-            parameter.mul_(softening)
-    return vision
+def softening(trained_side: int, side: int) -> float:
+    """Attention over fewer tokens is sharper. This factor brings its entropy back."""
+    return math.sqrt(math.log(side) / math.log(trained_side))
+
+
+def interpolate_positions(grid: Floats, side: int) -> Floats:
+    """[S, S, D] to [side * side, D], with PyTorch's bicubic kernel, as transformers does it."""
+    centres = (np.arange(side) + 0.5) * len(grid) / side - 0.5
+    taps = np.floor(centres)[:, None] + np.arange(-1, 3)
+    d = np.abs(taps - centres[:, None])
+    kernel = np.where(d <= 1, (1.25 * d - 2.25) * d**2 + 1, -0.75 * (d - 1) * (d - 2) ** 2)
+    weights = np.einsum(
+        "st,stg->sg", kernel, np.eye(len(grid))[taps.clip(0, len(grid) - 1).astype(int)]
+    )
+    positions: Floats = np.einsum("ai,bj,ijd->abd", weights, weights, grid, optimize=True)
+    return positions.reshape(side * side, -1).astype(np.float32)
 
 
 def cut_positions(grid: Floats, side: int) -> Floats:
@@ -57,12 +56,10 @@ def cut_positions(grid: Floats, side: int) -> Floats:
     return positions
 
 
-def register_tokens(vision: Any, side: int) -> tuple[int, ...]:
-    """The marked places. Interpolation, to a `side` that is not the tower's own, leaves none."""
-    table = vision.embeddings.position_embedding.weight.numpy()
-    if len(table) != side * side:
-        return ()
-    return tuple(np.flatnonzero(_marks(table.reshape(side, side, -1))[2]).tolist())
+def register_tokens(positions: Floats) -> tuple[int, ...]:
+    """The marked places among [T, D]."""
+    side = math.isqrt(len(positions))
+    return tuple(np.flatnonzero(_marks(positions.reshape(side, side, -1))[2]).tolist())
 
 
 def _marks(grid: Floats) -> tuple[Floats, Floats, Bools]:

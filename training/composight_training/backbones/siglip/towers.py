@@ -1,16 +1,18 @@
 """Export SigLIP and SigLIP 2 models of fixed resolution."""
 
 import math
+import shutil
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from safetensors.numpy import save
+from numpy.typing import NDArray
+from safetensors.numpy import save_file
 from tokenizers import Tokenizer
-from torch import nn
-from transformers import SiglipModel
 
+from composight.arrays import Floats
 from composight.errors import ConfigError, ModelError
 from composight.model.recipe import (
     CUDA_GRAPH,
@@ -26,52 +28,59 @@ from composight.model.recipe import (
 )
 from composight.model.sessions import open_session
 from composight.search.query import MAX_PHRASES
-from composight_training.backbones.agreement import Normalise, check_agreement, check_image_graphs
-from composight_training.backbones.pretrained import load_pretrained
+from composight_training.backbones.agreement import (
+    check_agreement,
+    check_image_graphs,
+    probe_images,
+)
 from composight_training.backbones.registry import Profile, Source
-from composight_training.backbones.siglip.int8 import expanded_linear, int8_linear
-from composight_training.backbones.siglip.small_input import can_cut, cut_tower, register_tokens
+from composight_training.backbones.siglip import probes
+from composight_training.backbones.siglip.graph_builder import Graph
+from composight_training.backbones.siglip.int8 import int8_linear
+from composight_training.backbones.siglip.parameters import Module, read_towers
+from composight_training.backbones.siglip.small_input import can_cut, register_tokens
 from composight_training.backbones.siglip.tower_graphs import (
     Linear,
-    fixed_regions,
     float_linear,
     half_linear,
     image_tower,
+    position_embeddings,
     region_head,
-    tapped_depths,
     text_tower,
 )
 from composight_training.backbones.weights import read_json
 
-_PROBE_TEXTS = ["a photo of a red striped wallet", "ripe banana"]
+if TYPE_CHECKING:
+    from torch import nn
+
+_TOKEN_EMBEDDINGS = "embeddings.token_embedding.weight"
 _REGIONS = 17  # The most that keep a photo's regions, with their index, within 16 KB.
 _LINEARS: dict[Precision, dict[str, Linear]] = {
     "fp32": {IMAGE_GRAPH: float_linear},
     "fp16": {IMAGE_GRAPH: float_linear, CUDA_GRAPH: half_linear},
-    "int8": {IMAGE_GRAPH: int8_linear, CUDA_GRAPH: expanded_linear},
+    "int8": {IMAGE_GRAPH: int8_linear},
 }
 
 
 class Siglip:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._model = load_pretrained(SiglipModel, source.folder)
-        self._vision = self._model.config.vision_config
+        self._model, self._vision, self._text = read_towers(source.folder)
 
     def size(self, patches: int | None) -> int:
         """The input size with at most so many patches along a side."""
-        patch: int = self._vision.patch_size
-        trained: int = self._vision.image_size // patch
+        patch: int = self._vision.config.patch_size
+        trained: int = self._vision.config.image_size // patch
         return patch * min(trained, patches or trained)
 
     def recipe(self, precision: Precision, size: int) -> FeatureRecipe:
-        name, patch = self._source.name, self._vision.patch_size
+        name, patch = self._source.name, self._vision.config.patch_size
         if size % patch:
             raise ConfigError(
                 f"The input size of {name} must be a multiple of {patch}, not {size}."
             )
         preprocessor = read_json(self._source.folder / "preprocessor_config.json")
-        cut = can_cut(self._vision.image_size // patch, size // patch)
+        cut = can_cut(self._vision.config.image_size // patch, size // patch)
         return FeatureRecipe(
             backbone=name,
             weights=self._source.digest,
@@ -81,63 +90,86 @@ class Siglip:
             positions="cut" if cut else "interpolated",
             mean=preprocessor.get("image_mean", [0.5] * 3),
             std=preprocessor.get("image_std", [0.5] * 3),
-            blocks=(self._vision.hidden_size,) * 4,
+            blocks=(self._vision.config.hidden_size,) * 4,
             text=TextRecipe(
-                width=self._model.text_model.head.out_features,
-                scale=math.exp(self._model.logit_scale.item()),
-                bias=self._model.logit_bias.item(),
+                width=self._text.shape("head.weight")[0],
+                scale=math.exp(self._model["logit_scale"].item()),
+                bias=self._model["logit_bias"].item(),
             ),
         )
 
-    def reference(self, recipe: FeatureRecipe) -> nn.Module:
-        return _ImageFeatures(self._tower(recipe), recipe)
+    def reference(self, recipe: FeatureRecipe) -> "nn.Module":
+        from composight_training.backbones.siglip.torch_reference import ImageFeatures
+
+        return ImageFeatures.load(self._source.folder, recipe)
 
     def export_images(self, profile: Profile, size: int | None, folder: Path) -> FeatureRecipe:
         recipe = self.recipe(profile.precision, size or self.size(profile.patches))
         return self.export_recipe(recipe, folder)
 
     def export_recipe(self, recipe: FeatureRecipe, folder: Path) -> FeatureRecipe:
-        vision, side = self._tower(recipe), recipe.size // self._vision.patch_size
-        registers = register_tokens(vision, side)
+        vision, side = self._vision, recipe.size // self._vision.config.patch_size
+        # Interpolation leaves no marks.
+        marked = recipe.positions == "cut" or recipe.size == self.size(None)
+        registers = register_tokens(position_embeddings(vision, recipe)) if marked else ()
         count = min(_REGIONS, (side**2 - len(registers)) // 2)
-        if count >= MAX_PHRASES:
+        if count + 1 >= MAX_PHRASES:  # The whole photo can meet a phrase too.
             regions = RegionRecipe(side=side, count=count, registers=registers)
             recipe = recipe.model_copy(update={"regions": regions})
             self._export_region_head(recipe, folder / REGION_GRAPH)
         linears = {folder / name: linear for name, linear in _LINEARS[recipe.precision].items()}
+
+        def write(path: Path, linear: Linear) -> None:
+            _save(image_tower(vision, recipe, linear), path, "features", recipe.width)
+
         for path, linear in linears.items():
-            graph, features = image_tower(vision, recipe, linear)
-            graph.save(path, features, "features", recipe.width)
-        check_image_graphs(linears, _ImageFeatures(vision, recipe), recipe)
+            write(path, linear)
+        name, pixels = probes.image_name(recipe), probe_images(recipe.size)
+        check_image_graphs(linears, self._expected(name, write, folder, pixels=pixels), recipe)
         return recipe
 
     def export_texts(self, folder: Path) -> None:
-        text = self._model.text_model
-        tokenizer = self._tokenizer()
+        text, tokenizer = self._text, self._tokenizer()
         tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-        rows, scales = _quantise_rows(text.embeddings.token_embedding.weight)
-        # Not save_file, whose files only their owner can read.
-        (folder / TOKEN_TABLE).write_bytes(save({"rows": rows, "scales": scales}))
-        graph, vectors = text_tower(text, int8_linear)
-        graph.save(folder / TEXT_GRAPH, vectors, "vectors", text.head.out_features)
+        ids = np.array([encoding.ids for encoding in tokenizer.encode_batch(probes.TEXTS)])
+        del tokenizer
+        rows, scales = _quantise_rows(text)
+        tokens = rows[ids] * scales[ids]
+        save_file({"rows": rows, "scales": scales}, folder / TOKEN_TABLE)
+        # It is made for its owner alone.
+        shutil.copymode(folder / TOKENIZER_FILE, folder / TOKEN_TABLE)
+        del rows
 
-        ids = np.array([encoding.ids for encoding in tokenizer.encode_batch(_PROBE_TEXTS)])
-        actual = open_session(folder / TEXT_GRAPH).run(tokens=rows[ids] * scales[ids])[0]
-        expected = text(torch.from_numpy(ids)).pooler_output.numpy()
+        def write(path: Path, linear: Linear) -> None:
+            _save(text_tower(text, linear), path, "vectors", text.shape("head.weight")[0])
+
+        write(folder / TEXT_GRAPH, int8_linear)
+        actual = open_session(folder / TEXT_GRAPH).run(tokens=tokens)[0]
+        expected = self._expected("texts", write, folder, tokens=tokens)
         check_agreement(actual, expected, 0.99, self._source.name)
 
     def _export_region_head(self, recipe: FeatureRecipe, path: Path) -> None:
-        head, width = self._model.vision_model.head, self._vision.hidden_size
-        graph, vectors = region_head(head, _LINEARS[recipe.precision][IMAGE_GRAPH])
-        graph.save(path, vectors, "vectors", width)
-        tokens = np.random.default_rng(0).standard_normal((4, 1, width), np.float32)
-        actual = open_session(path).run(tokens=tokens)[0]
-        check_agreement(actual, head(torch.from_numpy(tokens)).numpy(), 0.99, self._source.name)
+        head, width = self._vision / "head", self._vision.config.hidden_size
 
-    def _tower(self, recipe: FeatureRecipe) -> Any:
-        if recipe.positions == "cut":
-            return cut_tower(self._model.vision_model, recipe.size // self._vision.patch_size)
-        return self._model.vision_model
+        def write(path: Path, linear: Linear) -> None:
+            _save(region_head(head, linear), path, "vectors", width)
+
+        write(path, _LINEARS[recipe.precision][IMAGE_GRAPH])
+        tokens = probes.tokens(width)
+        actual = open_session(path).run(tokens=tokens)[0]
+        expected = self._expected("regions", write, path.parent, tokens=tokens)
+        check_agreement(actual, expected, 0.99, self._source.name)
+
+    def _expected(
+        self, name: str, write: Callable[[Path, Linear], None], folder: Path, **inputs: NDArray[Any]
+    ) -> Floats:
+        """PyTorch's outputs for the probes where they are stored, and else those of fp32."""
+        stored = probes.stored_outputs(self._source.digest)
+        if name in stored:
+            return stored[name]
+        with TemporaryDirectory(dir=folder) as scratch:
+            write(path := Path(scratch, "float.onnx"), float_linear)
+            return open_session(path).run(**inputs)[0]
 
     def _tokenizer(self) -> Any:
         """The tower was trained without an attention mask, so the padding is part of its input."""
@@ -146,7 +178,7 @@ class Siglip:
             tokenizer = Tokenizer.from_file(str(path))
         except Exception as error:  # The library raises a bare Exception.
             raise ModelError(f"{path} cannot be read: {error}") from error
-        length = self._model.config.text_config.max_position_embeddings
+        length = self._text.shape("embeddings.position_embedding.weight")[0]
         # SigLIP 2 pads with <pad>, the first SigLIP with </s>.
         pad = "</s>" if tokenizer.token_to_id("</s>") == 1 else "<pad>"
         tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id(pad), pad_token=pad)
@@ -154,32 +186,18 @@ class Siglip:
         return tokenizer
 
 
-class _ImageFeatures(nn.Module):
-    """The features in plain PyTorch: what the graph is checked against."""
-
-    def __init__(self, vision: Any, recipe: FeatureRecipe) -> None:
-        super().__init__()
-        self.normalise = Normalise(recipe.mean, recipe.std)
-        self.vision = vision
-
-    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        output = self.vision(
-            self.normalise(pixels), interpolate_pos_encoding=True, output_hidden_states=True
-        )
-        head, tokens, states = self.vision.head, output.last_hidden_state, output.hidden_states
-        _, attention = head.attention(head.probe.expand(len(tokens), -1, -1), tokens, tokens)
-        regions = [*map(tokens.new_tensor, fixed_regions(math.isqrt(tokens.shape[1]))), attention]
-        means = [
-            (region @ nn.functional.layer_norm(states[depth], tokens.shape[2:]))[:, 0]
-            for depth, region in zip(tapped_depths(len(states) - 1), regions, strict=True)
-        ]
-        return torch.cat([output.pooler_output, *means], dim=1)
+def _save(built: tuple[Graph, str], path: Path, name: str, width: int) -> None:
+    graph, output = built
+    graph.save(path, output, name, width)
 
 
-def _quantise_rows(table: torch.Tensor) -> tuple[Any, Any]:
+def _quantise_rows(text: Module) -> tuple[NDArray[np.int8], Floats]:
     """int8 rows and a scale for each. In pieces, since the table is most of the model."""
-    rows, scales = [], []
-    for piece in torch.split(table, 4096):
-        scales.append(piece.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127)
-        rows.append((piece / scales[-1]).round().to(torch.int8))
-    return torch.cat(rows).numpy(), torch.cat(scales).numpy()
+    count, width = text.shape(_TOKEN_EMBEDDINGS)
+    rows, scales = np.empty((count, width), np.int8), np.empty((count, 1), np.float32)
+    for start in range(0, count, 2048):
+        some = slice(start, min(start + 2048, count))
+        piece = text.rows(_TOKEN_EMBEDDINGS, some)
+        scales[some] = np.maximum(np.abs(piece).max(1, keepdims=True), 1e-12) / 127
+        rows[some] = np.rint(piece / scales[some])
+    return rows, scales
