@@ -1,5 +1,6 @@
 """A small builder of ONNX graphs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,18 @@ _FUSED = {"DynamicQuantizeMatMul", "FastGelu", "MultiHeadAttention"}
 
 
 class Graph:
-    def __init__(self, name: str, dtype: type[np.generic], shape: list[int]) -> None:
-        """The graph has one input: a batch of arrays of this shape."""
+    def __init__(self, name: str, dtype: type[np.generic], shape: Sequence[int | str]) -> None:
+        """The first input is a batch of arrays of this shape."""
         self._model = onnx.helper.make_model(
             onnx.GraphProto(name="composight"),
             ir_version=10,
             opset_imports=[onnx.helper.make_opsetid(*pair) for pair in (("", 21), (_MICROSOFT, 1))],
         )
         self._graph = self._model.graph
+        self.add_input(name, dtype, shape)
+
+    def add_input(self, name: str, dtype: type[np.generic], shape: Sequence[int | str]) -> None:
+        """A name in `shape` stands for a length that may vary."""
         element = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         self._graph.input.append(onnx.helper.make_tensor_value_info(name, element, ["N", *shape]))
 
