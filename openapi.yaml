@@ -979,6 +979,36 @@ paths:
       - key: []
       - cookie: []
       - {}
+  /v1/vocabulary/reading:
+    get:
+      tags:
+      - words
+      summary: Read Words
+      description: Read a text as the words of one thing, as a search would, without searching.
+      operationId: read_words
+      parameters:
+      - name: q
+        in: query
+        required: true
+        schema:
+          type: string
+          maxLength: 500
+          title: Q
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Reading'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
   /v1/vocabulary/words:
     post:
       tags:
@@ -1018,6 +1048,78 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/WordName'
+        required: true
+      responses:
+        '204':
+          description: Successful Response
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/vocabulary/aliases:
+    get:
+      tags:
+      - words
+      summary: List Aliases
+      description: The aliases that users added.
+      operationId: list_aliases
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Aliases'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    post:
+      tags:
+      - words
+      summary: Add Alias
+      description: Have one word read as another. An added word of that spelling gives way to the alias.
+      operationId: add_alias
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewAlias'
+        required: true
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    delete:
+      tags:
+      - words
+      summary: Remove Alias
+      description: Remove an added alias.
+      operationId: remove_alias
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AliasName'
         required: true
       responses:
         '204':
@@ -1875,6 +1977,42 @@ components:
       - kind
       - group
       title: AddedWord
+    Alias:
+      properties:
+        alias:
+          type: string
+          title: Alias
+        name:
+          type: string
+          title: Name
+      type: object
+      required:
+      - alias
+      - name
+      title: Alias
+    AliasName:
+      properties:
+        alias:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Alias
+      additionalProperties: false
+      type: object
+      required:
+      - alias
+      title: AliasName
+    Aliases:
+      properties:
+        aliases:
+          items:
+            $ref: '#/components/schemas/Alias'
+          type: array
+          title: Aliases
+      type: object
+      required:
+      - aliases
+      title: Aliases
     AttributeGroup:
       properties:
         pick:
@@ -2852,6 +2990,25 @@ components:
       - kept
       - offered
       title: Models
+    NewAlias:
+      properties:
+        alias:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Alias
+        name:
+          type: string
+          maxLength: 200
+          minLength: 1
+          title: Name
+          description: The name or parent that it stands for.
+      additionalProperties: false
+      type: object
+      required:
+      - alias
+      - name
+      title: NewAlias
     NewInstance:
       properties:
         attributes:
@@ -3261,6 +3418,52 @@ components:
       - detail
       title: Problem
       type: object
+    Reading:
+      properties:
+        attributes:
+          items:
+            type: string
+          type: array
+          title: Attributes
+        object:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Object
+        excluded:
+          items:
+            type: string
+          type: array
+          title: Excluded
+        other_words:
+          items:
+            type: string
+          type: array
+          title: Other Words
+          description: The words that are not in the vocabulary.
+        corrections:
+          additionalProperties:
+            type: string
+          type: object
+          title: Corrections
+          description: What each misspelt or translated word was read as.
+        choices:
+          additionalProperties:
+            items:
+              type: string
+            type: array
+          type: object
+          title: Choices
+          description: For each parent that is no name itself, the names that it stands for.
+      type: object
+      required:
+      - attributes
+      - object
+      - excluded
+      - other_words
+      - corrections
+      - choices
+      title: Reading
     Recognition:
       properties:
         model:
@@ -3658,6 +3861,27 @@ components:
             type: string
           type: object
           title: Aliases
+          description: The model's own, and those added that it has the words for.
+        attribute_parents:
+          additionalProperties:
+            items:
+              type: string
+            type: array
+          type: object
+          title: Attribute Parents
+          description: Each parent's children. Group names are parents too.
+        object_parents:
+          additionalProperties:
+            items:
+              type: string
+            type: array
+          type: object
+          title: Object Parents
+        added_aliases:
+          items:
+            $ref: '#/components/schemas/Alias'
+          type: array
+          title: Added Aliases
         added:
           items:
             $ref: '#/components/schemas/AddedWord'
@@ -3672,6 +3896,9 @@ components:
       - attribute_groups
       - object_groups
       - aliases
+      - attribute_parents
+      - object_parents
+      - added_aliases
       - added
       title: Vocabulary
     WordName:

@@ -132,7 +132,8 @@ def test_every_builtin_name_parses_in_any_order():
         text = " ".join(rng.sample([*composition.attributes, object], 3))
         assert parser.parse(text) == Query(composition.attributes, object), text
     for alias, name in words.aliases.items():
-        assert parser.parse(alias) in (Query((name,)), Query(object=name)), alias
+        if name in (*words.attributes, *words.objects):
+            assert parser.parse(alias) in (Query((name,)), Query(object=name)), alias
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=200)

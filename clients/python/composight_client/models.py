@@ -28,6 +28,22 @@ class AddedWord(BaseModel):
     group: str | None
 
 
+class Alias(BaseModel):
+    alias: str
+    name: str
+
+
+class AliasName(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    alias: str
+
+
+class Aliases(BaseModel):
+    aliases: list[Alias]
+
+
 class AttributeGroup(BaseModel):
     pick: Literal["one", "at-most-one", "any"]
     values: list[str]
@@ -224,6 +240,15 @@ class Models(BaseModel):
     """The model folders in COMPOSIGHT_MODELS_FOLDER, and the id of the latest model trained."""
 
 
+class NewAlias(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    alias: str
+    name: str
+    """The name or parent that it stands for."""
+
+
 class NewInstance(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
@@ -363,6 +388,18 @@ class Problem(BaseModel):
     """The cause and the remedy, for a person"""
 
 
+class Reading(BaseModel):
+    attributes: list[str]
+    object: str | None
+    excluded: list[str]
+    other_words: list[str]
+    """The words that are not in the vocabulary."""
+    corrections: dict[str, str]
+    """What each misspelt or translated word was read as."""
+    choices: dict[str, list[str]]
+    """For each parent that is no name itself, the names that it stands for."""
+
+
 class Region(BaseModel):
     """One object of a photo."""
 
@@ -449,6 +486,11 @@ class Vocabulary(BaseModel):
     attribute_groups: dict[str, AttributeGroup]
     object_groups: dict[str, list[str]]
     aliases: dict[str, str]
+    """The model's own, and those added that it has the words for."""
+    attribute_parents: dict[str, list[str]]
+    """Each parent's children. Group names are parents too."""
+    object_parents: dict[str, list[str]]
+    added_aliases: list[Alias]
     added: list[AddedWord]
     """The words that users added. They are in the lists above if the model can read them."""
 

@@ -291,6 +291,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/vocabulary/reading": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Words
+         * @description Read a text as the words of one thing, as a search would, without searching.
+         */
+        get: operations["read_words"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/vocabulary/words": {
         parameters: {
             query?: never;
@@ -310,6 +330,34 @@ export interface paths {
          * @description Remove an added word.
          */
         delete: operations["remove_word"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/vocabulary/aliases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Aliases
+         * @description The aliases that users added.
+         */
+        get: operations["list_aliases"];
+        put?: never;
+        /**
+         * Add Alias
+         * @description Have one word read as another. An added word of that spelling gives way to the alias.
+         */
+        post: operations["add_alias"];
+        /**
+         * Remove Alias
+         * @description Remove an added alias.
+         */
+        delete: operations["remove_alias"];
         options?: never;
         head?: never;
         patch?: never;
@@ -764,6 +812,23 @@ export interface components {
             kind: "attribute" | "object";
             /** Group */
             group: string | null;
+        };
+        /** Alias */
+        Alias: {
+            /** Alias */
+            alias: string;
+            /** Name */
+            name: string;
+        };
+        /** AliasName */
+        AliasName: {
+            /** Alias */
+            alias: string;
+        };
+        /** Aliases */
+        Aliases: {
+            /** Aliases */
+            aliases: components["schemas"]["Alias"][];
         };
         /** AttributeGroup */
         AttributeGroup: {
@@ -1347,6 +1412,16 @@ export interface components {
              */
             offered: string[];
         };
+        /** NewAlias */
+        NewAlias: {
+            /** Alias */
+            alias: string;
+            /**
+             * Name
+             * @description The name or parent that it stands for.
+             */
+            name: string;
+        };
         /** NewInstance */
         NewInstance: {
             /** Attributes */
@@ -1580,6 +1655,34 @@ export interface components {
              * @description The cause and the remedy, for a person
              */
             detail: string;
+        };
+        /** Reading */
+        Reading: {
+            /** Attributes */
+            attributes: string[];
+            /** Object */
+            object: string | null;
+            /** Excluded */
+            excluded: string[];
+            /**
+             * Other Words
+             * @description The words that are not in the vocabulary.
+             */
+            other_words: string[];
+            /**
+             * Corrections
+             * @description What each misspelt or translated word was read as.
+             */
+            corrections: {
+                [key: string]: string;
+            };
+            /**
+             * Choices
+             * @description For each parent that is no name itself, the names that it stands for.
+             */
+            choices: {
+                [key: string]: string[];
+            };
         };
         /** Recognition */
         Recognition: {
@@ -1816,10 +1919,26 @@ export interface components {
             object_groups: {
                 [key: string]: string[];
             };
-            /** Aliases */
+            /**
+             * Aliases
+             * @description The model's own, and those added that it has the words for.
+             */
             aliases: {
                 [key: string]: string;
             };
+            /**
+             * Attribute Parents
+             * @description Each parent's children. Group names are parents too.
+             */
+            attribute_parents: {
+                [key: string]: string[];
+            };
+            /** Object Parents */
+            object_parents: {
+                [key: string]: string[];
+            };
+            /** Added Aliases */
+            added_aliases: components["schemas"]["Alias"][];
             /**
              * Added
              * @description The words that users added. They are in the lists above if the model can read them.
@@ -2474,6 +2593,30 @@ export interface operations {
             "5XX": components["responses"]["Problem"];
         };
     };
+    read_words: {
+        parameters: {
+            query: {
+                q: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reading"];
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
     add_word: {
         parameters: {
             query?: never;
@@ -2510,6 +2653,78 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["WordName"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    list_aliases: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Aliases"];
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    add_alias: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAlias"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Alias"];
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    remove_alias: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AliasName"];
             };
         };
         responses: {

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from composight.errors import QueryError
 from composight.search.name_finder import Term, TermFinder
 from composight.search.phrases import split_phrases
-from composight.search.query import Query
-from composight.vocabulary import Vocabulary, normalise
+from composight.search.query import Keep, Query
+from composight.vocabulary import Kind, Vocabulary, normalise
 
 MAX_QUERY_LENGTH = 500
 MAX_SUGGESTED_WORDS = 12
@@ -49,14 +49,26 @@ class QueryParser:
         self._finder = TermFinder(vocabulary, _GRAMMAR)
         self._order = vocabulary.attribute_ids
 
-    def parse(self, text: str) -> Query:
+    def parse(self, text: str, keep: Keep | None = None) -> Query:
         """The query is empty if the text has nothing but fillers and punctuation."""
+        return self._parse(text, self._splits)
+
+    def parse_one(self, text: str) -> Query:
+        """The text as the words of one thing, such as a label."""
+        return self._parse(text, False)
+
+    def name_of(self, word: str, kind: Kind) -> str | None:
+        """The name that a word is another spelling or number of."""
+        first, *rest = self._finder.find(normalise(word)) or [Term("")]
+        return None if rest else first.attribute if kind == "attribute" else first.object
+
+    def _parse(self, text: str, splits: bool) -> Query:
         if len(text) > MAX_QUERY_LENGTH:
             raise QueryError(
                 f"The query has {len(text):,} characters; the limit is {MAX_QUERY_LENGTH}."
             )
         terms, exclusions = _take_exclusions(_unframed(self._finder.find(normalise(text))))
-        things = split_phrases(terms, _BREAKS, _GRAMMAR) if self._splits else []
+        things = split_phrases(terms, _BREAKS, _GRAMMAR) if splits else []
         if len(things) < 2:
             return self._phrase(terms, [name for _, name in exclusions])
         excluded: list[list[str]] = [[] for _ in things]

@@ -12,7 +12,7 @@ from composight.model.lexicon import Lexicon
 from composight.model.scenes import Scenes
 from composight.search.look import look_in
 from composight.search.parser import QueryParser
-from composight.search.query import Query
+from composight.search.query import Keep, Query
 from composight.search.ranking import SearchPlan, plan_search, unknown_words
 from composight.search.scene_ranking import ScenePlan
 from composight.vocabulary.composition import Composition
@@ -30,12 +30,13 @@ class QueryPlanner:
     def parser(self) -> QueryParser:
         return QueryParser(self.vocabulary, phrases=self.model.regions is not None)
 
-    def parse(self, query: str | Query) -> Query:
+    def parse(self, query: str | Query, keep: Keep | None = None) -> Query:
+        """`keep` is asked about each word that is about to be corrected."""
         if isinstance(query, str):
-            return self.parser.parse(query)
+            return self.parser.parse(query, keep)
         if len(query.phrases) > 1 and self.model.regions is None:
             raise QueryError(f"Model {self.model.id} has no regions, so a query has one phrase.")
-        return Query.of_phrases(query.phrases) if query.phrases else query
+        return Query.of_phrases(query.phrases).noted(query) if query.phrases else query
 
     def needs_text_tower(self, query: str | Query) -> bool:
         return bool(unknown_words(self.model, self.vocabulary, self.parse(query)))

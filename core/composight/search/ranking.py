@@ -66,6 +66,24 @@ class SearchPlan:
     probability: Callable[[Floats], Floats]
     _terms: tuple[_Term, ...]
 
+    @property
+    def linear(self) -> bool:
+        return True
+
+    @property
+    def vectors(self) -> Floats:
+        return self.vector[None]
+
+    @property
+    def readings(self) -> Floats:
+        return self.vector[None]
+
+    def combine(self, products: Floats) -> Floats:
+        return self.probability(products[..., 0])
+
+    def scores(self, image_vectors: Floats) -> Floats:
+        return self.combine(image_vectors @ self.readings.T)
+
     def explain(self, image_vector: Floats) -> tuple[Part, ...]:
         return tuple(
             Part(term.name, term.kind, float(term.link(term.vector @ image_vector)), term.excluded)

@@ -77,6 +77,8 @@ class ScenePlan:
         self.whole = self._phrases[0].whole
         self.vector = np.mean([each.whole.vector for each in self._phrases], axis=0)
         self.terms, self.constant = query_terms(head, plans)
+        self.vectors = self.vector[None]
+        self.bounds = ((self.terms, self.constant),)
         self._by_regions_alone = len(phrases) > 1 or look is not None
         self.bounded = bool(self.terms) and not (look or model.layout.reads_embedding(self.vector))
         self.reads_joint = bool(model.layout.joint_of(self.vector).any())

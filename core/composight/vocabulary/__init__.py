@@ -1,5 +1,5 @@
 """Attributes, objects and their compositions."""
 
-from composight.vocabulary.names import AttributeGroup, Kind, Pick, Vocabulary, normalise
+from composight.vocabulary.names import KINDS, AttributeGroup, Kind, Pick, Vocabulary, normalise
 
-__all__ = ["AttributeGroup", "Kind", "Pick", "Vocabulary", "normalise"]
+__all__ = ["KINDS", "AttributeGroup", "Kind", "Pick", "Vocabulary", "normalise"]

@@ -16,6 +16,14 @@ class AddedWord:
 
 
 @dataclass(frozen=True, slots=True)
+class Alias:
+    """Another word for a name or a parent."""
+
+    alias: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class PairRule:
     """Overrules the estimated feasibility of an attribute with an object."""
 
@@ -31,3 +39,9 @@ class Customisation:
     compositions: tuple[Composition, ...] = ()
     words: tuple[AddedWord, ...] = ()
     rules: tuple[PairRule, ...] = ()
+    aliases: tuple[Alias, ...] = ()
+
+    @property
+    def wording(self) -> tuple[AddedWord | Alias, ...]:
+        """The parts that change how a text is read."""
+        return (*self.words, *self.aliases)

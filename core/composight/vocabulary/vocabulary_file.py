@@ -14,10 +14,9 @@ from composight.errors import InvalidInputError, VocabularyError
 from composight.vocabulary.composition import Composition
 from composight.vocabulary.grouping import exclusive_groups
 from composight.vocabulary.names import AttributeGroup, Pick, Vocabulary, normalise
+from composight.vocabulary.nesting import UNGROUPED as UNGROUPED
 
 MAX_VOCABULARY_BYTES = 1_000_000
-UNGROUPED = "other"
-"""The group of the names that were given none."""
 
 
 class _Loader(yaml.BaseLoader):
@@ -55,6 +54,19 @@ def _group(value: object) -> object:
     return value if isinstance(value, dict) else {"values": value}
 
 
+def _compositions(value: object) -> object:
+    """`wallet: [red, black + leather]` is short for the wallet alone and with each of those."""
+    if not isinstance(value, dict):
+        return value
+    compositions = []
+    for name, listed in value.items():
+        entries = _names(listed)
+        for each in ["", *(entries if isinstance(entries, list) else [entries])]:
+            attributes = each.split(" + ") if each and isinstance(each, str) else each
+            compositions.append({"attributes": attributes, "object": name})
+    return compositions
+
+
 def _pick(value: object) -> object:
     return "-".join(normalise(value.replace("_", " ")).split()) if isinstance(value, str) else value
 
@@ -86,7 +98,8 @@ class VocabularyFile(_Section):
     ] = {}
     objects: Annotated[dict[_Name, _Names], BeforeValidator(_groups)] = {}
     aliases: dict[_Name, _Name] = {}
-    compositions: tuple[_Composition, ...] = ()
+    nesting: dict[_Name, _Names] = {}
+    compositions: Annotated[tuple[_Composition, ...], BeforeValidator(_compositions)] = ()
 
     @classmethod
     def read(cls, path: Path) -> "VocabularyFile":
@@ -126,10 +139,13 @@ class VocabularyFile(_Section):
         attribute_groups: dict[str, AttributeGroup],
         object_groups: dict[str, tuple[str, ...]],
     ) -> Vocabulary:
-        """These groups with the file's aliases and compositions. `path` is for messages."""
+        """These groups with the file's other sections. `path` is for messages."""
         try:
             words = Vocabulary(
-                attribute_groups=attribute_groups, object_groups=object_groups, aliases=self.aliases
+                attribute_groups=attribute_groups,
+                object_groups=object_groups,
+                aliases=self.aliases,
+                nesting=self.nesting,
             )
             listed = (words.composition(each.attributes, each.object) for each in self.compositions)
             return words.model_copy(update={"compositions": tuple(dict.fromkeys(listed))})
@@ -150,6 +166,8 @@ def _explain(error: ValidationError) -> str:
         "dict_type": "expected `key: value` lines",
         "model_type": "expected {attributes: [...], object: ...}",
     }.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    if isinstance(fault["input"], dict) and fault["type"] in ("string_type", "tuple_type"):
+        cause += ". Put words that stand for others under `nesting:`"
     return f"{place}: {cause}."
 
 
@@ -196,6 +214,7 @@ def dump_vocabulary(vocabulary: Vocabulary) -> str:
         },
         "objects": {name: list(names) for name, names in vocabulary.object_groups.items()},
         "aliases": vocabulary.aliases,
+        "nesting": {name: list(names) for name, names in vocabulary.nesting.items()},
         "compositions": [
             {"attributes": list(each.attributes), "object": each.object}
             for each in vocabulary.compositions

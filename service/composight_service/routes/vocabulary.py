@@ -6,6 +6,8 @@ import numpy as np
 from fastapi import APIRouter, Query
 
 from composight.recognition.recognizer import Recognizer
+from composight.search.parser import MAX_QUERY_LENGTH
+from composight.vocabulary import Kind
 from composight.vocabulary.composition import Composition
 from composight.vocabulary.customisation import AddedWord
 from composight_service.runtime.service import Running, queued
@@ -60,8 +62,34 @@ def get_vocabulary(service: Running) -> schemas.Vocabulary:
             "model": recognizer.model.id,
             "attributes": vocabulary.attributes,
             "objects": vocabulary.objects,
+            "attribute_parents": vocabulary.children("attribute"),
+            "object_parents": vocabulary.children("object"),
+            "added_aliases": recognizer.customisation.aliases,
             "added": recognizer.customisation.words,
         }
+    )
+
+
+@router.get("/v1/vocabulary/reading")
+@queued(lambda queues: queues.lists)
+def read_words(
+    service: Running, q: Annotated[str, Query(max_length=MAX_QUERY_LENGTH)]
+) -> schemas.Reading:
+    """Read a text as the words of one thing, as a search would, without searching."""
+    query, vocabulary = service.gallery.words.read(q), service.gallery.recognizer.vocabulary
+    words: list[tuple[str, Kind]] = [(name, "attribute") for name in query.attributes]
+    words += [(query.object, "object")] if query.object else []
+    return schemas.Reading(
+        attributes=list(query.attributes),
+        object=query.object,
+        excluded=list(query.excluded),
+        other_words=list(query.other_words),
+        corrections=dict(query.corrections),
+        choices={
+            name: list(vocabulary.members(name, kind))
+            for name, kind in words
+            if name not in vocabulary.ids(kind)
+        },
     )
 
 
@@ -78,6 +106,27 @@ def add_word(service: Running, body: schemas.NewWord) -> schemas.AddedWord:
 def remove_word(service: Running, body: schemas.WordName) -> None:
     """Remove an added word."""
     service.gallery.words.remove(body.name, body.kind)
+
+
+@router.post("/v1/vocabulary/aliases", status_code=201)
+@queued(lambda queues: queues.words)
+def add_alias(service: Running, body: schemas.NewAlias) -> schemas.Alias:
+    """Have one word read as another. An added word of that spelling gives way to the alias."""
+    return schemas.Alias.model_validate(service.gallery.words.add_alias(body.alias, body.name))
+
+
+@router.get("/v1/vocabulary/aliases")
+@queued(lambda queues: queues.lists)
+def list_aliases(service: Running) -> schemas.Aliases:
+    """The aliases that users added."""
+    return schemas.Aliases.model_validate(service.gallery.recognizer.customisation)
+
+
+@router.delete("/v1/vocabulary/aliases", status_code=204)
+@queued(lambda queues: queues.words)
+def remove_alias(service: Running, body: schemas.AliasName) -> None:
+    """Remove an added alias."""
+    service.gallery.words.remove_alias(body.alias)
 
 
 @router.get("/v1/feasibility")

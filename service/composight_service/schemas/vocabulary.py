@@ -41,6 +41,36 @@ class AddedWord(Answer):
     group: str | None
 
 
+class AliasName(Body):
+    alias: Name
+
+
+class NewAlias(AliasName):
+    name: Name
+    """The name or parent that it stands for."""
+
+
+class Alias(Answer):
+    alias: str
+    name: str
+
+
+class Aliases(Answer):
+    aliases: list[Alias]
+
+
+class Reading(Answer):
+    attributes: list[str]
+    object: str | None
+    excluded: list[str]
+    other_words: list[str]
+    """The words that are not in the vocabulary."""
+    corrections: dict[str, str]
+    """What each misspelt or translated word was read as."""
+    choices: dict[str, list[str]]
+    """For each parent that is no name itself, the names that it stands for."""
+
+
 class AttributeGroup(Answer):
     pick: Pick
     values: list[str]
@@ -55,6 +85,11 @@ class Vocabulary(Answer):
     attribute_groups: dict[str, AttributeGroup]
     object_groups: dict[str, list[str]]
     aliases: dict[str, str]
+    """The model's own, and those added that it has the words for."""
+    attribute_parents: dict[str, list[str]]
+    """Each parent's children. Group names are parents too."""
+    object_parents: dict[str, list[str]]
+    added_aliases: list[Alias]
     added: list[AddedWord]
     """The words that users added. They are in the lists above if the model can read them."""
 

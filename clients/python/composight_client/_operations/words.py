@@ -25,6 +25,23 @@ class Words(Sender):
         body = {"name": name, "kind": kind}
         return self._send(Call("DELETE", "/v1/vocabulary/words", NOTHING, body=body))
 
+    def read_words(self, *, q: str) -> models.Reading:
+        """Read a text as the words of one thing, as a search would, without searching."""
+        return self._send(Call("GET", "/v1/vocabulary/reading", models.Reading, {"q": q}))
+
+    def list_aliases(self) -> models.Aliases:
+        """The aliases that users added."""
+        return self._send(Call("GET", "/v1/vocabulary/aliases", models.Aliases))
+
+    def add_alias(self, *, alias: str, name: str) -> models.Alias:
+        """Have one word read as another. An added word of that spelling gives way to the alias."""
+        body = {"alias": alias, "name": name}
+        return self._send(Call("POST", "/v1/vocabulary/aliases", models.Alias, body=body))
+
+    def remove_alias(self, *, alias: str) -> None:
+        """Remove an added alias."""
+        return self._send(Call("DELETE", "/v1/vocabulary/aliases", NOTHING, body={"alias": alias}))
+
     def list_compositions(self, *, saved: bool | None = None) -> models.Compositions:
         """The closed world: the compositions that the model declares, and the saved ones."""
         return self._send(Call("GET", "/v1/compositions", models.Compositions, {"saved": saved}))
@@ -80,6 +97,10 @@ class AsyncWords:
     get_vocabulary = awaitable(Words.get_vocabulary)
     add_word = awaitable(Words.add_word)
     remove_word = awaitable(Words.remove_word)
+    read_words = awaitable(Words.read_words)
+    list_aliases = awaitable(Words.list_aliases)
+    add_alias = awaitable(Words.add_alias)
+    remove_alias = awaitable(Words.remove_alias)
     list_compositions = awaitable(Words.list_compositions)
     save_composition = awaitable(Words.save_composition)
     remove_composition = awaitable(Words.remove_composition)

@@ -1,4 +1,4 @@
-"""Saved compositions, added words and pair rules, stored whatever the current model knows."""
+"""Saved compositions, added words, aliases and rules, stored whatever the current model knows."""
 
 import hashlib
 import json
@@ -21,13 +21,13 @@ from composight.model import Model
 from composight.model.lexicon import word_prompts
 from composight.vocabulary import Kind, Vocabulary, normalise
 from composight.vocabulary.composition import Composition
-from composight.vocabulary.customisation import AddedWord, Customisation, PairRule
+from composight.vocabulary.customisation import AddedWord, Alias, Customisation, PairRule
 from composight_index.storage.database.schema import customisations, text_vectors
 from composight_index.storage.database.transactions import Database
 
-Entry = Composition | AddedWord | PairRule
+Entry = Composition | AddedWord | Alias | PairRule
 
-_LIMITS = {"composition": 10_000, "word": 500, "rule": 10_000}
+_LIMITS = {"composition": 10_000, "word": 500, "alias": 5_000, "rule": 10_000}
 _IN_ORDER = select(customisations.c.kind, customisations.c.value).order_by(
     customisations.c.sequence
 )
@@ -39,12 +39,15 @@ def load_customisation(database: Database) -> Customisation:
         tuple(each for each in entries if isinstance(each, Composition)),
         tuple(each for each in entries if isinstance(each, AddedWord)),
         tuple(each for each in entries if isinstance(each, PairRule)),
+        tuple(each for each in entries if isinstance(each, Alias)),
     )
 
 
 def load_words(database: Database) -> tuple[Entry, ...]:
-    rows = database.rows(_IN_ORDER.where(customisations.c.kind == "word"))
-    return tuple(_parse(kind, value) for kind, value in rows)
+    """The `wording` of the stored customisation."""
+    rows = database.rows(_IN_ORDER.where(customisations.c.kind.in_(("word", "alias"))))
+    entries = (_parse(kind, value) for kind, value in rows)
+    return tuple(sorted(entries, key=lambda each: isinstance(each, Alias)))
 
 
 @contextmanager
@@ -76,6 +79,8 @@ def _parse(kind: str, text: str) -> Entry:
     value = json.loads(text)
     if kind == "composition":
         return Composition(tuple(value["attributes"]), value["object"])
+    if kind == "alias":
+        return Alias(**value)
     return AddedWord(**value) if kind == "word" else PairRule(**value)
 
 
@@ -85,7 +90,8 @@ def save_entry(database: Database, entry: Entry) -> None:
         write.execute(customisations.delete().where(customisations.c.identity == identity))
         others = select(func.count()).where(customisations.c.kind == kind)
         if write.execute(others).scalar_one() >= _LIMITS[kind]:
-            raise ConflictError(f"A gallery holds at most {_LIMITS[kind]:,} {kind}s; remove one.")
+            plural = "aliases" if kind == "alias" else f"{kind}s"
+            raise ConflictError(f"A gallery holds at most {_LIMITS[kind]:,} {plural}; remove one.")
         row = {"identity": identity, "kind": kind, "value": json.dumps(asdict(entry))}
         write.execute(customisations.insert(), {**row, "sequence": write.number()})
         write.state.customised = write.state.token
@@ -114,6 +120,8 @@ def _identify(entry: Entry) -> tuple[str, str]:
             kind, names = "composition", [*sorted(set(entry.attributes)), entry.object]
         case AddedWord():
             kind, names = "word", [entry.kind, entry.name]
+        case Alias():
+            kind, names = "alias", [entry.alias]
         case PairRule():
             kind, names = "rule", [entry.attribute, entry.object]
     # A hash, since PostgreSQL bounds the length of a key and a composition has no bound.
