@@ -561,6 +561,44 @@ paths:
       - key: []
       - cookie: []
       - {}
+    patch:
+      tags:
+      - images
+      summary: Update Image
+      description: Change some of an image's metadata. The photo, its label and its other fields stay.
+      operationId: update_image
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: May hold slashes.
+          title: Id
+        description: May hold slashes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ImageChange'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Image'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
     get:
       tags:
       - images
@@ -662,6 +700,39 @@ paths:
                   type: object
                   additionalProperties: true
                   description: Stored with every image. Any other text field is one more entry.
+                metadata_by_id:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    additionalProperties: true
+                  description: For an image's id, metadata of its own, besides that of every image.
+      security:
+      - key: []
+      - cookie: []
+      - {}
+    patch:
+      tags:
+      - images
+      summary: Update Images
+      description: Change the metadata of many images. An unknown id fails alone.
+      operationId: update_images
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ImageChanges'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AddResults'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
       security:
       - key: []
       - cookie: []
@@ -826,6 +897,12 @@ paths:
                   additionalProperties: true
                   type: object
                   description: Stored with every image. Any other text field is one more entry.
+                metadata_by_id:
+                  additionalProperties:
+                    additionalProperties: true
+                    type: object
+                  type: object
+                  description: For an image's id, metadata of its own, besides that of every image.
               type: object
               required:
               - image
@@ -2492,6 +2569,34 @@ components:
       - source
       - added
       title: Image
+    ImageChange:
+      properties:
+        metadata:
+          additionalProperties: true
+          type: object
+          title: Metadata
+          description: 'A JSON merge patch: the fields that it names change, and null removes one.'
+      additionalProperties: false
+      type: object
+      required:
+      - metadata
+      title: ImageChange
+    ImageChanges:
+      properties:
+        metadata_by_id:
+          additionalProperties:
+            additionalProperties: true
+            type: object
+          type: object
+          maxProperties: 1000
+          minProperties: 1
+          title: Metadata By Id
+          description: For each id, a JSON merge patch of its metadata.
+      additionalProperties: false
+      type: object
+      required:
+      - metadata_by_id
+      title: ImageChanges
     ImageLabel:
       properties:
         label:

@@ -134,10 +134,32 @@ def dump_metadata(metadata: Metadata) -> str:
     return text
 
 
+def merge_patch(metadata: Metadata, patch: Metadata, _depth: int = 0) -> dict[str, Any]:
+    """RFC 7396: objects merge, None removes a field, and any other value replaces it."""
+    if not isinstance(patch, Mapping):
+        raise InvalidInputError("Metadata must be a JSON object.")
+    if _depth >= MAX_METADATA_DEPTH:
+        raise _too_deep()
+    merged = dict(metadata)
+    for name, value in patch.items():
+        if value is None:
+            merged.pop(name, None)
+        elif isinstance(value, dict):
+            old = merged.get(name)
+            merged[name] = merge_patch(old if isinstance(old, dict) else {}, value, _depth + 1)
+        else:
+            merged[name] = value
+    return merged
+
+
+def _too_deep() -> InvalidInputError:
+    return InvalidInputError(f"Metadata may be nested at most {MAX_METADATA_DEPTH} deep.")
+
+
 def _count_values(value: object, depth: int) -> int:
     if not isinstance(value, dict | list | tuple):
         return 1
     if depth >= MAX_METADATA_DEPTH:
-        raise InvalidInputError(f"Metadata may be nested at most {MAX_METADATA_DEPTH} deep.")
+        raise _too_deep()
     members = value.values() if isinstance(value, dict) else value
     return sum(_count_values(member, depth + 1) for member in members)

@@ -138,6 +138,22 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
+class ImageChange(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    metadata: dict[str, Any]
+    """A JSON merge patch: the fields that it names change, and null removes one."""
+
+
+class ImageChanges(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    metadata_by_id: dict[str, dict[str, Any]]
+    """For each id, a JSON merge patch of its metadata."""
+
+
 class ImageLabel(BaseModel):
     """The first object of an image's label. GET /v1/labels/{id} has the whole of it."""
 

@@ -134,7 +134,11 @@ export interface paths {
         delete: operations["delete_image"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Update Image
+         * @description Change some of an image's metadata. The photo, its label and its other fields stay.
+         */
+        patch: operations["update_image"];
         trace?: never;
     };
     "/v1/images": {
@@ -160,7 +164,11 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Update Images
+         * @description Change the metadata of many images. An unknown id fails alone.
+         */
+        patch: operations["update_images"];
         trace?: never;
     };
     "/v1/files/{id}": {
@@ -1100,6 +1108,28 @@ export interface components {
              */
             added: string;
             label?: components["schemas"]["ImageLabel"] | null;
+        };
+        /** ImageChange */
+        ImageChange: {
+            /**
+             * Metadata
+             * @description A JSON merge patch: the fields that it names change, and null removes one.
+             */
+            metadata: {
+                [key: string]: unknown;
+            };
+        };
+        /** ImageChanges */
+        ImageChanges: {
+            /**
+             * Metadata By Id
+             * @description For each id, a JSON merge patch of its metadata.
+             */
+            metadata_by_id: {
+                [key: string]: {
+                    [key: string]: unknown;
+                };
+            };
         };
         /**
          * ImageLabel
@@ -2314,6 +2344,35 @@ export interface operations {
             "5XX": components["responses"]["Problem"];
         };
     };
+    update_image: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description May hold slashes. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImageChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Image"];
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
     list_images: {
         parameters: {
             query?: {
@@ -2359,7 +2418,39 @@ export interface operations {
                     metadata?: {
                         [key: string]: unknown;
                     };
+                    /** @description For an image's id, metadata of its own, besides that of every image. */
+                    metadata_by_id?: {
+                        [key: string]: {
+                            [key: string]: unknown;
+                        };
+                    };
                 };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddResults"];
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    update_images: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImageChanges"];
             };
         };
         responses: {
@@ -2454,6 +2545,12 @@ export interface operations {
                     /** @description Stored with every image. Any other text field is one more entry. */
                     metadata?: {
                         [key: string]: unknown;
+                    };
+                    /** @description For an image's id, metadata of its own, besides that of every image. */
+                    metadata_by_id?: {
+                        [key: string]: {
+                            [key: string]: unknown;
+                        };
                     };
                 };
             };

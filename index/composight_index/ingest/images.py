@@ -1,10 +1,11 @@
 """The gallery's images: adding, reading and removing them."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from composight import images
 from composight.errors import StorageError, StorageFullError, UnavailableError
@@ -70,12 +71,21 @@ class Images:
         if any(result.status == "updated" for result in results):
             self._store.contents.try_sweep()
         if any(result.image for result in results):
-            try:
-                with suppress(StorageFullError):  # They are stored, and the index will catch up.
-                    self._active.view.indexer.catch_up()
-            except UnavailableError as error:
-                advice = "Images may be stored all the same; sending them again is harmless."
-                raise UnavailableError(f"{error} {advice}") from error
+            self._catch_up("Images may be stored all the same; sending them again is harmless.")
+        return results
+
+    def update(self, id: str, metadata: Metadata) -> ImageRecord:
+        """Change the fields that `metadata` names, and no others. None removes a field."""
+        [result] = self.update_many({id: metadata})
+        if result.error:
+            raise result.error
+        return cast(ImageRecord, result.image)
+
+    def update_many(self, metadata_by_id: Mapping[str, Metadata]) -> list[PutResult]:
+        """`update` for many images, each of which fails alone."""
+        results = list(self._store.images.update(metadata_by_id))
+        if any(result.status == "updated" for result in results):
+            self._catch_up("The changes are stored all the same; sending them again is harmless.")
         return results
 
     def sync(
@@ -142,6 +152,13 @@ class Images:
         return view.recognizer.find_objects(
             unpack([vector])[0], regions, open_world=open_world, min_feasibility=min_feasibility
         )
+
+    def _catch_up(self, advice: str) -> None:
+        try:
+            with suppress(StorageFullError):  # The write is stored, and the index will catch up.
+                self._active.view.indexer.catch_up()
+        except UnavailableError as error:
+            raise UnavailableError(f"{error} {advice}") from error
 
     def _ingest(self, encode: Encode, incoming: Iterable[Incoming]) -> Iterator[PutResult]:
         return ingest(self._store.images, lambda: self._active.view.model, encode, incoming)

@@ -22,8 +22,11 @@ from composight_service.schemas.images import Metadata
 MAX_BATCH_IMAGES = 256
 MAX_BATCH_BYTES = 200 * MB
 _FORM_OVERHEAD = MB // 4
+_BY_ID = "metadata_by_id"
+_BY_ID_BYTES = 2 * MAX_BATCH_IMAGES * MAX_METADATA_BYTES
 
 _METADATA: TypeAdapter[Metadata] = TypeAdapter(Metadata)
+_METADATA_BY_ID: TypeAdapter[dict[str, Metadata]] = TypeAdapter(dict[str, Metadata])
 _FILE = {"type": "string", "format": "binary"}
 
 
@@ -35,6 +38,12 @@ def _body(*, many: bool, metadata: str | None) -> dict[str, Any]:
             "type": "object",
             "additionalProperties": True,
             "description": f"{metadata} Any other text field is one more entry.",
+        }
+    if many:
+        fields[_BY_ID] = {
+            "type": "object",
+            "additionalProperties": {"type": "object", "additionalProperties": True},
+            "description": "For an image's id, metadata of its own, besides that of every image.",
         }
     form = {"type": "object", "required": ["image"], "properties": fields}
     raw = {} if many else {"application/octet-stream": {"schema": _FILE}}
@@ -79,8 +88,10 @@ def _is_form(request: Request) -> bool:
 
 
 async def _read_form(request: Request, max_files: int) -> list[Upload]:
-    # One file more, as a browser sends metadata given as a Blob.
-    parser = _InMemoryParser(request.headers, request.stream(), max_files=max_files + 1)
+    # Two files more, as a browser sends metadata given as a Blob.
+    parser = _InMemoryParser(
+        request.headers, request.stream(), max_files=max_files + 2, max_part_size=_BY_ID_BYTES
+    )
     too_many = InvalidInputError(f"Too many images: the limit is {max_files} in one request.")
     try:
         form = await parser.parse()
@@ -90,11 +101,14 @@ async def _read_form(request: Request, max_files: int) -> list[Upload]:
         raise InvalidInputError(f"The form cannot be read: {error.message}") from None
     images: list[tuple[str, bytes]] = []
     metadata: Metadata | None = None
+    own: dict[str, Metadata] = {}
     try:
         for name, value in form.multi_items():
             if name == "metadata":
                 text = value if isinstance(value, str) else await value.read()
                 metadata = (metadata or {}) | _parse_metadata(text)
+            elif name == _BY_ID:
+                own |= _parse_by_id(value if isinstance(value, str) else await value.read())
             elif isinstance(value, str) == (name == "image"):
                 raise InvalidInputError("Send each image as a file, in a field named `image`.")
             elif isinstance(value, str):
@@ -107,7 +121,25 @@ async def _read_form(request: Request, max_files: int) -> list[Upload]:
         raise InvalidInputError("The form has no complete file field named `image`.")
     if len(images) > max_files:
         raise too_many
-    return [Upload(name, data, metadata) for name, data in images]
+    if unknown := own.keys() - {name for name, _ in images}:
+        raise InvalidInputError(
+            f"`{_BY_ID}` names {min(unknown)[:200]!r}, but no image of the form has that file name."
+        )
+    return [
+        Upload(name, data, (metadata or {}) | own[name] if name in own else metadata)
+        for name, data in images
+    ]
+
+
+def _parse_by_id(text: str | bytes) -> dict[str, Metadata]:
+    if len(text) > _BY_ID_BYTES:
+        raise InvalidInputError(f"`{_BY_ID}` is too long; the limit is {_BY_ID_BYTES // MB} MB.")
+    try:
+        return _METADATA_BY_ID.validate_json(text)
+    except ValidationError:
+        raise InvalidInputError(
+            f'`{_BY_ID}` must be a JSON object such as {{"1.jpg": {{"price": 5}}}}.'
+        ) from None
 
 
 def _parse_metadata(text: str | bytes) -> Metadata:

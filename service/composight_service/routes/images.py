@@ -12,7 +12,14 @@ from composight_service.middleware.problems import MEDIA_TYPE, describe
 from composight_service.payloads.image_ids import ImageId
 from composight_service.payloads.uploads import IMAGE_TO_STORE, MANY_IMAGES, read_image, read_images
 from composight_service.runtime.service import Running, Service, queued
-from composight_service.schemas.images import AddResult, AddResults, Image, ImagePage
+from composight_service.schemas.images import (
+    AddResult,
+    AddResults,
+    Image,
+    ImageChange,
+    ImageChanges,
+    ImagePage,
+)
 
 router = APIRouter(tags=["images"])
 
@@ -81,6 +88,21 @@ async def add_images(request: Request, service: Running) -> AddResults:
                     raise
                 results += [PutResult(each.id, "failed", error=error) for each in uploads[start:]]
                 break
+    return AddResults(results=[AddResult.of(result) for result in results])
+
+
+@router.patch("/v1/images/{id:image_id}")
+@queued(lambda queues: queues.writes)
+def update_image(service: Running, id: ImageId, change: ImageChange) -> Image:
+    """Change some of an image's metadata. The photo, its label and its other fields stay."""
+    return Image.of(service.gallery.images.update(id, change.metadata))
+
+
+@router.patch("/v1/images")
+@queued(lambda queues: queues.writes)
+def update_images(service: Running, changes: ImageChanges) -> AddResults:
+    """Change the metadata of many images. An unknown id fails alone."""
+    results = service.gallery.images.update_many(changes.metadata_by_id)
     return AddResults(results=[AddResult.of(result) for result in results])
 
 

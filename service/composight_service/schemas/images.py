@@ -4,11 +4,13 @@ from datetime import datetime
 from typing import Any, Literal, Self
 from urllib.parse import quote
 
-from composight_index import ImageRecord, PutResult
+from pydantic import Field
+
+from composight_index import MAX_PAGE, ImageRecord, PutResult
 from composight_service.middleware.prefix import Url
 from composight_service.middleware.problems import Problem, describe
 from composight_service.middleware.redaction import redact_folder
-from composight_service.schemas.base import Answer
+from composight_service.schemas.base import Answer, Body
 
 Metadata = dict[str, Any]
 
@@ -80,6 +82,16 @@ class ImagePage(Answer):
     images: list[Image]
     next: str | None
     """Pass it as `after` for the next page; null on the last."""
+
+
+class ImageChange(Body):
+    metadata: Metadata
+    """A JSON merge patch: the fields that it names change, and null removes one."""
+
+
+class ImageChanges(Body):
+    metadata_by_id: dict[str, Metadata] = Field(min_length=1, max_length=MAX_PAGE)
+    """For each id, a JSON merge patch of its metadata."""
 
 
 class AddResult(Answer):

@@ -161,3 +161,28 @@ def test_images_are_listed_newest_first_by_part_of_the_name_with_their_labels(st
     assert listed(name="2.png")[0] == ["a"]
     assert listed(name="%")[0] == ["c"]
     assert "after" in problem(client.get("/v1/images?order=newest&after=a.png"), 422)
+
+
+def test_each_image_of_a_batch_has_its_own_metadata_which_a_patch_changes_in_part(start, photo):
+    client = start()
+    files = [("image", (name, photo)) for name in "abc"]
+    own = {"a": {"sku": "007", "price": 9, "sale": True}, "b": {"shop": "south"}}
+    form = {"shop": "north", "metadata_by_id": json.dumps(own)}
+    results = body(client.post("/v1/images", files=files, data=form))["results"]
+    assert [each["image"]["metadata"]["shop"] for each in results] == ["north", "south", "north"]
+    assert "'b'" in problem(client.post("/v1/jobs", files=files[:1], data=form), 422)
+
+    change = json.dumps({"metadata": {"price": 5, "sale": None}})
+    headers = {"Content-Type": "application/merge-patch+json"}
+    changed = body(client.patch("/v1/images/a", content=change, headers=headers))
+    assert changed["metadata"] == {"shop": "north", "sku": "007", "price": 5}
+    assert changed["added"] == results[0]["image"]["added"]
+    assert problem(client.patch("/v1/images/a", json={"metadata": None}), 422)
+    assert problem(client.patch("/v1/images/a", json={"price": 1}), 422)
+    assert "'z'" in problem(client.patch("/v1/images/z", json={"metadata": {}}), 404)
+
+    changes = {"a": {"price": 5}, "z": {"price": 5}, "b": {"price": 5}, "c": {"x": "x" * 17_000}}
+    results = body(client.patch("/v1/images", json={"metadata_by_id": changes}))["results"]
+    assert [each["status"] for each in results] == ["unchanged", "failed", "updated", "failed"]
+    search = {"q": "red", "filter": {"metadata": {"price": 5}}}
+    assert sorted(hit_ids(client.post("/v1/search", json=search))) == ["a", "b"]

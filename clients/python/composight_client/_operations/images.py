@@ -28,14 +28,30 @@ class Images(Sender):
         return self._send(replace(call, headers={"If-None-Match": if_none_match}))
 
     def add_images(
-        self, images: Mapping[str, ImageSource], *, metadata: Mapping[str, Any] | None = None
+        self,
+        images: Mapping[str, ImageSource],
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        metadata_by_id: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> models.AddResults:
         """Add many images, by id. A bad one fails alone.
 
         Once any is stored, a full disk or an outage fails only the rest, and raises nothing.
         """
-        body = {"metadata": metadata}
+        body = {"metadata": metadata, "metadata_by_id": metadata_by_id}
         return self._send(Call("POST", "/v1/images", models.AddResults, body=body, images=images))
+
+    def update_image(self, id: str, *, metadata: Mapping[str, Any]) -> models.Image:
+        """Change the fields that `metadata` names, and no others. None removes a field."""
+        path, body = f"/v1/images/{segment(id)}", {"metadata": metadata}
+        return self._send(Call("PATCH", path, models.Image, body=body))
+
+    def update_images(
+        self, *, metadata_by_id: Mapping[str, Mapping[str, Any]]
+    ) -> models.AddResults:
+        """`update_image` for up to 1,000 images. An unknown id fails alone."""
+        body = {"metadata_by_id": metadata_by_id}
+        return self._send(Call("PATCH", "/v1/images", models.AddResults, body=body))
 
     def get_image(self, id: str) -> models.Image:
         """What is stored about an image."""
@@ -77,10 +93,14 @@ class Images(Sender):
         return self._send(Call("GET", f"/v1/thumbnails/{segment(id)}", bytes))
 
     def submit_job(
-        self, images: Mapping[str, ImageSource], *, metadata: Mapping[str, Any] | None = None
+        self,
+        images: Mapping[str, ImageSource],
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        metadata_by_id: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> models.Job:
         """Hand over many images, by id, to be added later. The job is durable."""
-        body = {"metadata": metadata}
+        body = {"metadata": metadata, "metadata_by_id": metadata_by_id}
         return self._send(Call("POST", "/v1/jobs", models.Job, body=body, images=images))
 
     def get_job(self, id: str) -> models.Job:
@@ -97,6 +117,8 @@ class Images(Sender):
 class AsyncImages:
     put_image = awaitable(Images.put_image)
     add_images = awaitable(Images.add_images)
+    update_image = awaitable(Images.update_image)
+    update_images = awaitable(Images.update_images)
     get_image = awaitable(Images.get_image)
     delete_image = awaitable(Images.delete_image)
     list_images = awaitable(Images.list_images)

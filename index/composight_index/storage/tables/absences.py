@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, exists, select
 from composight_index.records import NO_METADATA
 from composight_index.storage.database.schema import absent, arrivals, images, labels
 from composight_index.storage.database.transactions import AnyRow, Write
+from composight_index.storage.tables import image_rows
 
 KEPT_DAYS = 365
 _BATCH = 500
@@ -109,9 +110,7 @@ def _pass_on(write: Write, gone: AnyRow, twin: AnyRow) -> None:
     if gone.metadata not in (NO_METADATA, twin.metadata) and (
         twin.arrived or twin.metadata == NO_METADATA
     ):
-        # The index holds the metadata under the key, so new metadata needs a new one.
-        changes = {"key": write.number(twin.key), "metadata": gone.metadata}
-        write.execute(images.update().where(images.c.key == twin.key).values(changes))
+        image_rows.revise(write, {twin.key: gone.metadata})
 
 
 def _standing(label: dict[str, Any]) -> tuple[bool, float]:

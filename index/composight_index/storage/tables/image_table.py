@@ -1,79 +1,43 @@
 """Stored images: their records and features."""
 
 import hashlib
-import json
-import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
-from typing import Any
+from itertools import islice
 
 import numpy as np
 from sqlalchemy import bindparam, or_, select
 
 from composight.arrays import Floats
 from composight.errors import ConflictError, InvalidInputError, NotFoundError, StorageError
-from composight.images import ImageInfo
-from composight.vocabulary.composition import Composition
 from composight_index.records import (
     MAX_PAGE,
-    NO_METADATA,
     Failure,
-    IdTakenError,
-    ImageLabel,
     ImageRecord,
+    Metadata,
     Order,
     Page,
     PutResult,
-    SameImageError,
     check_id,
     check_range,
 )
 from composight_index.storage.database.schema import features, images, labels
 from composight_index.storage.database.transactions import AnyRow, Database, Write
 from composight_index.storage.files.local_files import Files, image_name
-from composight_index.storage.tables import absences
+from composight_index.storage.tables import absences, image_rows
 from composight_index.storage.tables.contents import Contents
-from composight_index.storage.tables.job_table import settle, waiting_under
+from composight_index.storage.tables.image_batch import ImageBatch, NewImage
+from composight_index.storage.tables.image_rows import BY_ID, RECORDS, no_such_image, to_record
+from composight_index.storage.tables.job_table import waiting_under
+from composight_index.storage.tables.metadata_changes import apply_patches
 
-RECORDS = select(images, labels.c.attributes, labels.c.object, labels.c.confirmed).select_from(
-    images.outerjoin(labels, labels.c.id == images.c.id)
-)
-"""The rows that `to_record` takes."""
-_BY_ID = RECORDS.where(images.c.id == bindparam("id"))
+__all__ = ["RECORDS", "ImageTable", "NewImage", "no_such_image", "pack", "to_record", "unpack"]
+
 _BY_KEYS = RECORDS.where(images.c.key.in_(bindparam("keys", expanding=True)))
 _FEATURES = select(features.c.sha256, features.c.vector).where(
     features.c.fingerprint == bindparam("fingerprint"),
     features.c.sha256.in_(bindparam("hashes", expanding=True)),
 )
-
-
-@dataclass(frozen=True, slots=True)
-class NewImage:
-    """An image that has been checked. `metadata` is JSON, or None to keep what the id had."""
-
-    id: str
-    data: bytes
-    sha256: str
-    info: ImageInfo
-    metadata: str | None = None
-    source: str | None = None
-    stamp: str | None = None
-    ticket: int | None = None
-    replace: bool = True
-
-
-def to_record(row: AnyRow) -> ImageRecord:
-    """From a row that begins with the columns of `images`. Only one of RECORDS has the label."""
-    _, id, sha256, media_type, width, height, size, metadata, source, _, added = row[:11]
-    when = datetime.fromtimestamp(added, UTC)
-    label = None
-    if row._fields[-3:] == ("attributes", "object", "confirmed") and row[-2] is not None:
-        label = ImageLabel(Composition(tuple(json.loads(row[-3])), row[-2]), row[-1])
-    return ImageRecord(
-        id, sha256, media_type, width, height, size, json.loads(metadata), source, when, label
-    )
 
 
 def unpack(vectors: Sequence[bytes]) -> Floats:
@@ -85,10 +49,6 @@ def pack(vector: Floats) -> bytes:
     return vector.astype("<f2").tobytes()
 
 
-def no_such_image(id: str) -> NotFoundError:
-    return NotFoundError(f"The gallery has no image with the id {id!r}.")
-
-
 class ImageTable:
     def __init__(self, database: Database, files: Files, contents: Contents) -> None:
         self._database = database
@@ -96,7 +56,7 @@ class ImageTable:
         self._contents = contents
 
     def row(self, id: str) -> AnyRow:
-        if not (rows := self._database.rows(_BY_ID, id=check_id(id))):
+        if not (rows := self._database.rows(BY_ID, id=check_id(id))):
             raise no_such_image(id)
         return rows[0]
 
@@ -171,74 +131,23 @@ class ImageTable:
             for fingerprint, vectors in extracted.items():
                 self.add_features(write, fingerprint, vectors)
             embedded = set[str]().union(*extracted.values())
-            return [self._put_in_turn(write, image, image.sha256 in embedded) for image in batch]
+            return ImageBatch(write, self._contents, embedded).put(batch)
 
-    def _put_in_turn(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
-        """An upload takes the place of the earlier ones of its id that still wait in jobs."""
-        if not image.replace and (old := write.execute(_BY_ID, {"id": image.id}).first()):
-            self._contents.discard(write, image.sha256)
-            return PutResult(image.id, "failed", error=id_taken(old, image.sha256))
-        queued = [] if image.source else waiting_under(write, image.id)
-        if image.ticket and all(row.ticket != image.ticket for row in queued):
-            self._contents.discard(write, image.sha256)
-            return PutResult(image.id, "unchanged")
-        earlier = [row for row in queued if not image.ticket or row.ticket < image.ticket]
-        for row in reversed(earlier):
-            image = replace(image, metadata=image.metadata or row.metadata)
-        self._supersede(write, earlier)
-        result = self._put(write, image, embedded)
-        if image.ticket:
-            settle(write, image.ticket, result.status)
-        return result
-
-    def _supersede(self, write: Write, queued: Sequence[AnyRow]) -> None:
-        for row in queued:
-            settle(write, row.ticket, "superseded")
-            self._contents.discard(write, row.sha256)
-
-    def _put(self, write: Write, image: NewImage, embedded: bool) -> PutResult:
-        old = write.execute(_BY_ID, {"id": image.id}).first()
-        same = old is not None and old.sha256 == image.sha256
-        if old and not same and image.source not in (None, old.source):
-            self._contents.discard(write, image.sha256)
-            return PutResult(image.id, "failed", error=_taken(old.source))
-        metadata = old.metadata if old else NO_METADATA
-        if not same:
-            metadata = _succeed(write, old, image) or metadata
-        metadata = image.metadata or metadata
-        source, stamp = image.source, image.stamp
-        # An upload stays one, so that no scan prunes it; a file that is put again stays a file.
-        if old and same and None in (old.source, source):
-            source, stamp = old.source, old.stamp
-        # Known content is embedded only if its file was damaged, which kept it out of the index.
-        unchanged = old is not None and same and metadata == old.metadata and not embedded
-        values: dict[str, Any] = {"source": source, "stamp": stamp}
-        if not unchanged:
-            values |= asdict(image.info) | {
-                "key": write.number(old.key if old else None),
-                "sha256": image.sha256,
-                "size": len(image.data),
-                "metadata": metadata,
-                "added": time.time(),
-            }
-        if old is None:
-            write.state.images += 1
-            write.execute(images.insert(), {"id": image.id, **values})
-        else:
-            write.execute(images.update().where(images.c.key == old.key).values(values))
-        row = write.execute(_BY_ID, {"id": image.id}).one()
-        if old is None:
-            return PutResult(image.id, "added", to_record(row))
-        if not same:
-            self._contents.discard(write, old.sha256)
-        return PutResult(image.id, "unchanged" if unchanged else "updated", to_record(row))
+    def update(self, patches: Mapping[str, Metadata]) -> Iterator[PutResult]:
+        """Lay a merge patch over the metadata of each id. A result comes once it is durable."""
+        rest = iter(patches.items())
+        while part := dict(islice(rest, MAX_PAGE)):
+            with self._database.writing() as write:
+                results = apply_patches(write, part)
+            yield from results
 
     def delete(self, id: str) -> None:
         """With its label and metadata, for good. A full disk does not stop it."""
 
         def delete(write: Write) -> None:
-            self._supersede(write, queued := waiting_under(write, check_id(id)))
-            if row := write.execute(_BY_ID, {"id": id}).first():
+            queued = waiting_under(write, check_id(id))
+            ImageBatch(write, self._contents).supersede(queued)
+            if row := write.execute(BY_ID, {"id": id}).first():
                 self.remove(write, row)
                 absences.forget(write, id)
             elif not queued:
@@ -248,41 +157,12 @@ class ImageTable:
         self._contents.try_sweep()
 
     def remove(self, write: Write, row: AnyRow) -> None:
-        write.number(row.key)
-        write.state.images -= 1
-        write.execute(images.delete().where(images.c.key == row.key))
+        image_rows.delete(write, row)
         write.execute(labels.delete().where(labels.c.id == row.id))
         self._contents.discard(write, row.sha256)
-
-
-def _succeed(write: Write, old: AnyRow | None, image: NewImage) -> str | None:
-    """Settles the label of an id that gets new content. Returns any metadata that comes with it."""
-    if old:
-        if image.source:
-            absences.record(write, old)
-        # The label was given to other pixels: keep it, as a guess.
-        own = labels.update().where(labels.c.id == image.id)
-        write.execute(own.values(confirmed=False, reviewed=False))
-    due = absences.claim(write, image.id, image.sha256, image.source, new=old is None)
-    keeps_its_own = old is not None and not image.source and old.metadata != NO_METADATA
-    return None if due == NO_METADATA or keeps_its_own else due
-
-
-def id_taken(old: AnyRow, sha256: str) -> IdTakenError:
-    if old.sha256 == sha256:
-        return SameImageError(f"The gallery has this very file as {old.id!r} already.")
-    return IdTakenError(f"The gallery has a different image with the id {old.id!r}.")
 
 
 def _key(after: str | None) -> int:
     if after and not (after.isascii() and after.isdecimal() and len(after) < 19):
         raise InvalidInputError("`after` must be the `next` of a page in the same order.")
     return int(after) if after else 2**63 - 1
-
-
-def _taken(source: str | None) -> ConflictError:
-    moved = " If this folder is that one, moved, index it with --moved-from." if source else ""
-    return ConflictError(
-        f"Its id is taken by a different image from {source or 'an upload'}. "
-        f"Rename the file, or remove that image.{moved}"
-    )

@@ -4,6 +4,7 @@ It does so in the transaction that stores it, so a repeat finds nothing left to 
 to its id ends the wait too, so the gallery ends up as if every write had come in its turn.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 from sqlalchemy import bindparam, select
@@ -27,6 +28,13 @@ def waiting_under(write: Write, id: str) -> list[AnyRow]:
 def outcome(status: JobStatus, error: ComposightError | None = None) -> dict[str, str | None]:
     kind, message = (type(error).__name__, str(error)) if error else (None, None)
     return {"status": status, "error": kind, "message": message}
+
+
+def settle_added(write: Write, tickets: Sequence[int]) -> None:
+    """For images that are known to be waiting."""
+    if tickets:
+        write.execute(waiting.delete().where(waiting.c.ticket.in_(tickets)))
+        write.execute(job_images.update().where(job_images.c.ticket.in_(tickets)), outcome("added"))
 
 
 def settle(

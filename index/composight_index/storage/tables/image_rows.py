@@ -1,0 +1,72 @@
+"""The rows of `images`: how one reads as a record, and the only statements that change them."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from composight.errors import NotFoundError
+from composight.vocabulary.composition import Composition
+from composight_index.records import ImageLabel, ImageRecord
+from composight_index.storage.database.schema import images, labels
+from composight_index.storage.database.transactions import AnyRow, Write
+
+RECORDS = select(images, labels.c.attributes, labels.c.object, labels.c.confirmed).select_from(
+    images.outerjoin(labels, labels.c.id == images.c.id)
+)
+"""The rows that `to_record` takes."""
+BY_ID = RECORDS.where(images.c.id == bindparam("id"))
+_BY_IDS = RECORDS.where(images.c.id.in_(bindparam("ids", expanding=True)))
+_CHANGE = images.update().where(images.c.key == bindparam("own"))
+
+
+def to_record(row: AnyRow) -> ImageRecord:
+    """From a row that begins with the columns of `images`. Only one of RECORDS has the label."""
+    _, id, sha256, media_type, width, height, size, metadata, source, _, added = row[:11]
+    when = datetime.fromtimestamp(added, UTC)
+    label = None
+    if row[-2] is not None and row._fields[-3:] == ("attributes", "object", "confirmed"):
+        label = ImageLabel(Composition(tuple(json.loads(row[-3])), row[-2]), row[-1])
+    return ImageRecord(
+        id, sha256, media_type, width, height, size, json.loads(metadata), source, when, label
+    )
+
+
+def no_such_image(id: str) -> NotFoundError:
+    return NotFoundError(f"The gallery has no image with the id {id!r}.")
+
+
+def by_ids(write: Write, ids: Collection[str]) -> dict[str, AnyRow]:
+    return {row[1]: row for row in write.execute(_BY_IDS, {"ids": list(ids)}).all()}
+
+
+def insert(write: Write, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Each row has every column but the key."""
+    if rows:
+        write.state.images += len(rows)
+        write.execute(images.insert(), [{**row, "key": write.number()} for row in rows])
+
+
+def renew(write: Write, key: int, row: Mapping[str, Any]) -> None:
+    """Give an image other content, and so a new key."""
+    write.execute(_CHANGE, {**row, "key": write.number(key), "own": key})
+
+
+def revise(write: Write, metadata: Mapping[int, str]) -> None:
+    """Give the images of these keys other metadata."""
+    if metadata:
+        rows = [{"own": k, "key": write.number(k), "metadata": new} for k, new in metadata.items()]
+        write.execute(_CHANGE, rows)
+
+
+def reassign(write: Write, id: str, source: str | None, stamp: str | None) -> None:
+    """Where an image came from plays no part in a search, so this write has no number."""
+    write.execute(images.update().where(images.c.id == id), {"source": source, "stamp": stamp})
+
+
+def delete(write: Write, row: AnyRow) -> None:
+    write.number(row.key)
+    write.state.images -= 1
+    write.execute(images.delete().where(images.c.key == row.key))
