@@ -1,10 +1,7 @@
 """Finds the gallery and the model that a command is to use."""
 
 import hashlib
-import os
 import shutil
-import subprocess
-import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,15 +9,20 @@ from filelock import FileLock
 
 from composight.errors import ModelError, NotFoundError
 from composight.files.folders import cache_folder
+from composight.memory import release_memory
 from composight.model.integrity import verify_model
 from composight.progress import Progress
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.vocabulary_file import builtin_vocabulary
-from composight_cli.terminal import tell
+from composight_cli.terminal import progress, tell
 from composight_index import Gallery
 from composight_index.settings import GallerySettings
 from composight_index.storage.store import Store, has_gallery
-from composight_training.backbones.exports import PROFILES_VERSION
+from composight_training.backbones.exports import (
+    DEFAULT_BACKBONE,
+    PROFILES_VERSION,
+    exported_folder,
+)
 
 
 def builtin_folder() -> Path:
@@ -29,7 +31,7 @@ def builtin_folder() -> Path:
     return cache_folder() / "models" / name
 
 
-def builtin_model() -> Path:
+def builtin_model(on_progress: Progress | None = None) -> Path:
     """The model of the built-in vocabulary, which is made on first use, and after damage."""
     folder = builtin_folder()
     if not _is_sound(folder):
@@ -37,7 +39,7 @@ def builtin_model() -> Path:
         with FileLock(f"{folder}.lock"):
             if not _is_sound(folder):
                 shutil.rmtree(folder, ignore_errors=True)
-                _make_builtin(folder)
+                _make_builtin(folder, on_progress)
     return folder
 
 
@@ -49,17 +51,24 @@ def _is_sound(folder: Path) -> bool:
     return True
 
 
-def _make_builtin(folder: Path) -> None:
-    """In a process of its own, so that torch's memory is not held while serving."""
-    tell("Making the built-in model. This happens once, and takes a few minutes.")
-    command = [sys.executable, "-P", "-m", "composight_cli", "init", "--out", str(folder)]
-    # The user's choices for their own models must not change what the cache holds.
-    environment = os.environ | {"COMPOSIGHT_BACKBONE": "", "COMPOSIGHT_PROFILE": ""}
-    if subprocess.run(command, env=environment, stdout=subprocess.DEVNULL).returncode:
-        raise ModelError(
-            "The built-in model was not made. That needs the train extra and one download "
-            "of the backbone; without them, pass a model folder with --model."
-        )
+def _make_builtin(folder: Path, on_progress: Progress | None) -> None:
+    from composight_training.pipeline.zero_shot import init_model
+
+    tell("Making the built-in model. This happens once: a download of 1.5 GB, and half a minute.")
+    with progress() as show:
+
+        def report(stage: str, done: int, total: int) -> None:
+            show(stage, done, total)
+            if on_progress:
+                on_progress(stage, done, total)
+
+        try:
+            exported_folder(DEFAULT_BACKBONE, "balanced", None, report, keep_download=False)
+        except ModelError as error:
+            advice = "Without a network, pass a model folder with --model."
+            raise ModelError(f"The built-in model was not made. {error} {advice}") from error
+        init_model(folder, on_progress=report)
+    release_memory()
 
 
 def require_gallery(settings: GallerySettings) -> None:

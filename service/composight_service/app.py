@@ -16,12 +16,14 @@ from composight_service.middleware.problems import handle_errors
 from composight_service.openapi import describe_api
 from composight_service.routes import ROUTERS
 from composight_service.runtime.service import Service
+from composight_service.runtime.warming import text_tower_warmed
 
 
 def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
+        with text_tower_warmed(service.gallery, service.settings.data):
+            yield
         await service.shared.close()
 
     settings = service.settings

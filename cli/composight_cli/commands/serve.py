@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -56,6 +57,7 @@ def serve(
     from composight_service import server
     from composight_service.runtime.service import Service
     from composight_service.settings import Settings
+    from composight_service.starting import StartingServer
 
     settings = Settings.read(
         folder=folder,
@@ -73,6 +75,6 @@ def serve(
     # uvicorn raises the signal again once it has drained. This lets the gallery close after it.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with server.bind(settings) as listener:
-        with progress() as on_progress:
-            service = Service(settings, builtin_model, on_progress)
+        with progress() as on_progress, StartingServer(listener) as starting:
+            service = Service(settings, partial(builtin_model, starting.on_progress), on_progress)
         server.serve_and_close(service, listener)

@@ -94,6 +94,10 @@ def open_session(
     return _open_on_cpu(path, options)
 
 
+def require_runtime() -> None:
+    _onnxruntime()
+
+
 def has_cuda_provider() -> bool:
     """Whether this is the GPU build, which does not say that there is a GPU."""
     return _CUDA in _onnxruntime().get_available_providers()

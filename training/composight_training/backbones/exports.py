@@ -11,9 +11,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from composight.errors import ConfigError, ModelError, StorageError
-from composight.files.folders import cache_folder, staged_folder
+from composight.files.cached_copies import copy_or_link, is_cached
+from composight.files.folders import cache_folder, scratch_folder, staged_folder
 from composight.model.integrity import backbone_checksums, has_checksums, verify_backbone
 from composight.model.recipe import BACKBONE_FILES, CHECKSUMS_FILE, RECIPE_FILE, FeatureRecipe
+from composight.model.sessions import require_runtime
 from composight.progress import Progress
 from composight_training.backbones.registry import Exporter, Profile
 from composight_training.backbones.weights import Checkpoint, find_checkpoint
@@ -32,8 +34,13 @@ PROFILES = {
 }
 
 
-def exported_folder(name: str, profile: str, size: int | None, on_progress: Progress) -> Path:
-    """The backbone folder for these settings. Of several processes, one makes it and all use it."""
+def exported_folder(
+    name: str, profile: str, size: int | None, on_progress: Progress, *, keep_download: bool = True
+) -> Path:
+    """The backbone folder for these settings. Of several processes, one makes it and all use it.
+
+    Without `keep_download`, what the hub's cache lacks is deleted once it is exported.
+    """
     if profile not in PROFILES:
         raise ConfigError(f"The profile must be one of {', '.join(PROFILES)}, not {profile!r}.")
     if size is not None and not MIN_SIZE <= size <= MAX_SIZE:
@@ -43,11 +50,13 @@ def exported_folder(name: str, profile: str, size: int | None, on_progress: Prog
     identity = f"{name} {checkpoint().digest}" if Path(name).is_dir() else name
 
     def export(folder: Path) -> None:
-        on_progress("Fetching the backbone", 0, 1)
-        source = checkpoint()
-        on_progress("Fetching the backbone", 1, 1)
-        on_progress("Exporting the backbone", 0, 1)
-        _export(source, PROFILES[profile], size, folder)
+        require_runtime()  # Before a download that would be in vain.
+        with scratch_folder(folder.with_name("download")) as scratch:
+            on_progress("Fetching the backbone", 0, 1)
+            source = checkpoint() if keep_download else find_checkpoint(name, scratch)
+            on_progress("Fetching the backbone", 1, 1)
+            on_progress("Exporting the backbone", 0, 1)
+            _export(source, PROFILES[profile], size, folder)
         on_progress("Exporting the backbone", 1, 1)
 
     return _cached_folder(f"{identity} {profile} {size} {PROFILES_VERSION}", export)
@@ -81,17 +90,8 @@ def copy_backbone(source: Path, destination: Path) -> None:
         file, target = source / name, destination / name
         if file.exists() and file.resolve() != target.resolve():
             target.unlink(missing_ok=True)
-            if _is_cached(file) and _is_cached(target):
-                with suppress(OSError):  # A file system without links.
-                    os.link(file, target)
-            if not target.exists():
-                shutil.copyfile(file, target)
+            (copy_or_link if is_cached(target) else shutil.copyfile)(file, target)
     _seal(destination)
-
-
-def _is_cached(path: Path) -> bool:
-    ours = (cache_folder().resolve() / name for name in ("backbones", "models"))
-    return any(map(path.resolve().is_relative_to, ours))
 
 
 def _seal(folder: Path) -> None:

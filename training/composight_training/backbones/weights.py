@@ -46,17 +46,22 @@ class Checkpoint:
         return whole.hexdigest()
 
 
-def find_checkpoint(name: str) -> Checkpoint:
-    """`name` is a folder, a hub name, or a name from `timm.list_pretrained()`."""
-    config_file = fetch(name, "config.json")
+def find_checkpoint(name: str, scratch: Path | None = None) -> Checkpoint:
+    """`name` is a folder, a hub name, or a name from `timm.list_pretrained()`.
+
+    With `scratch`, the download goes there, unless the hub's cache has the weights already.
+    """
+    if scratch and _is_downloaded(name):
+        scratch = None
+    config_file = fetch(name, "config.json", scratch)
     config = read_json(config_file)
     family = family_of(name, config)
     for file in (WEIGHTS_FILE, *family.files):
-        fetch(name, file)
+        fetch(name, file, scratch)
     return Checkpoint(name, config_file.parent, family)
 
 
-def fetch(name: str, file: str) -> Path:
+def fetch(name: str, file: str, cache: Path | None = None) -> Path:
     if Path(name).is_dir():
         if not (Path(name) / file).is_file():
             raise ModelError(f"The backbone folder {name} has no {file}.")
@@ -64,8 +69,9 @@ def fetch(name: str, file: str) -> Path:
     from huggingface_hub import hf_hub_download
 
     repository = _repository(name)
+    commit = _COMMITS.get(repository)
     try:
-        return Path(hf_hub_download(repository, file, revision=_COMMITS.get(repository)))
+        return Path(hf_hub_download(repository, file, revision=commit, cache_dir=cache))
     except Exception as error:  # Network, disk and naming errors share no base class.
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(
@@ -78,6 +84,12 @@ def read_json(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes()))
     except (OSError, TypeError, ValueError) as error:
         raise ModelError(f"{path} cannot be read: {error}") from error
+
+
+def _is_downloaded(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return isinstance(try_to_load_from_cache(name, WEIGHTS_FILE, revision=_COMMITS.get(name)), str)
 
 
 def _repository(name: str) -> str:
