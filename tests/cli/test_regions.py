@@ -1,10 +1,12 @@
 import csv
 from pathlib import Path
 
+from composight import Recognizer
 from composight.images.boxes import overlap, parse_box
 from composight.model.manifest import read_manifest
 from composight.vocabulary.composition import Composition, Instance
 from composight_index import Gallery
+from composight_training.pipeline.zero_shot import init_model
 from tests.scenes import QUARTERS, draw_scene, random_labels
 
 
@@ -12,7 +14,9 @@ def test_tag_gives_a_line_or_a_row_for_each_object(run, scene_model, tiny_model)
     Path("a.png").write_bytes(draw_scene(None, "green square", "red ring"))
     printed = run("tag", "a.png", "--regions", "--model", scene_model).out
     boxes = {label: box for _, label, _, box in (line.split("\t") for line in printed.splitlines())}
-    assert boxes.keys() == {"green square", "red ring"}
+    found = Recognizer.load(scene_model).recognize(Path("a.png"), regions=True).regions
+    assert list(boxes) == [each.label for each in found]
+    assert boxes.keys() >= {"green square", "red ring"}
     assert overlap(parse_box(boxes["red ring"]), QUARTERS[2]) > 0.3
 
     for options in ([], ["--regions"]):  # One replaces the other.
@@ -39,16 +43,13 @@ def test_a_model_has_the_newer_format_only_with_regions(scene_model, tiny_model)
     assert [read_manifest(each).format_version for each in (tiny_model, scene_model)] == [1, 2]
 
 
-def test_labels_of_several_objects_teach_the_regions(run, tiny_model):
-    run("add-regions", "--model", tiny_model, "--out", "model")
-    names = {"square": "bar", "ring": "circle"}
+def test_labels_of_several_objects_teach_the_regions(shape_scenes, tiny_backbone, tmp_path):
+    init_model(tmp_path / "model", shape_scenes / "vocabulary.yaml", backbone=tiny_backbone)
 
     def instances(seed):
         labels = zip(random_labels(seed), QUARTERS, strict=True)
         words = [(label.split(), box) for label, box in labels if label]
-        return [
-            Instance(Composition((colour,), names[shape]), box) for (colour, shape), box in words
-        ]
+        return [Instance(Composition((colour,), shape), box) for (colour, shape), box in words]
 
     def right(recognizer):
         return sum(
@@ -62,7 +63,7 @@ def test_labels_of_several_objects_teach_the_regions(run, tiny_model):
             for seed in range(500, 530)
         )
 
-    with Gallery.open(Path("composight-data"), Path("model")) as gallery:
+    with Gallery.open(tmp_path / "data", tmp_path / "model") as gallery:
         for seed in range(120):
             gallery.put(str(seed), draw_scene(*random_labels(seed), seed=seed))
             gallery.labels.set_instances(str(seed), instances(seed))

@@ -29,6 +29,12 @@ def edited(scenes, folder, edit):
     return folder
 
 
+@pytest.fixture
+def in_tiny_words(shape_scenes, tmp_path):
+    """The scenes, with labels that `tiny_model` can read."""
+    return edited(shape_scenes, tmp_path / "scenes", lambda t: t.replace(",ring,", ",circle,"))
+
+
 @pytest.mark.parametrize("world", [{}, {"open_world": True, "min_feasibility": 1}], ids=str)
 def test_the_objects_named_are_the_served_models(shape_scenes, scene_model, tmp_path, world):
     figures = evaluate(shape_scenes, scene_model, predictions=tmp_path / "p.csv", **world)
@@ -73,23 +79,23 @@ def test_searches_are_scored_on_a_gallerys_ranking(shape_scenes, scene_model, tm
             assert figures["search"][kind]["map"] == pytest.approx(100 * fmean(precisions), abs=0.5)
 
 
-def test_a_model_without_regions_is_scored_on_whole_photos(shape_scenes, tiny_model, tmp_path):
+def test_a_model_without_regions_is_scored_on_whole_photos(in_tiny_words, tiny_model, tmp_path):
     path = tmp_path / "p.csv"
-    figures = evaluate(shape_scenes, tiny_model, predictions=path)
+    figures = evaluate(in_tiny_words, tiny_model, predictions=path)
     assert not figures.regions
-    assert "scored on whole photos" in figures.notes[-1]
+    assert any("scored on whole photos" in note for note in figures.notes)
     boxes = [parse_box(row["predicted_box"]) for row in rows_of(path) if row["predicted_box"]]
     assert boxes == [WHOLE] * figures.images
     assert figures.search["object"].map > 0
 
 
 def test_either_kind_of_result_is_written_over_by_the_other(
-    shapes, shape_scenes, tiny_model, tmp_path
+    shapes, in_tiny_words, tiny_model, tmp_path
 ):
     files = {"predictions": tmp_path / "p.csv", "report": tmp_path / "r.html"}
-    for dataset in (shape_scenes, shapes, shape_scenes):
+    for dataset in (in_tiny_words, shapes, in_tiny_words):
         evaluate(dataset, tiny_model, **files)
-        assert ("box" in rows_of(files["predictions"])[0]) == (dataset == shape_scenes)
+        assert ("box" in rows_of(files["predictions"])[0]) == (dataset == in_tiny_words)
 
 
 def test_aliases_score_the_same(shape_scenes, scene_model, tmp_path):
@@ -102,7 +108,7 @@ def test_aliases_score_the_same(shape_scenes, scene_model, tmp_path):
 
 def test_the_report_draws_boxes_and_users_words_stay_text(shape_scenes, scene_model, tmp_path):
     name = "=<script>x</script>"
-    dataset = edited(shape_scenes, tmp_path, lambda text: text.replace(",bar,", f",{name},"))
+    dataset = edited(shape_scenes, tmp_path, lambda text: text.replace(",ring,", f",{name},"))
     files = {"predictions": tmp_path / "p.csv", "report": tmp_path / "r.html"}
     figures = evaluate(dataset, scene_model, **files)
     assert figures.objects[name].recall == 0

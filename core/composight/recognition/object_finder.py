@@ -49,7 +49,8 @@ class ObjectFinder:
     def find(self, scene: Scenes, allowed: Bools | None, whole: Region | None) -> list[Region]:
         """Best first. `allowed` [A, O] is the open world's mask, or None for the closed world.
 
-        `whole` is the answer for the whole photo. It stands where the photo is of one object.
+        `whole` is the answer for the whole photo, which even a blank one has. It stands where the
+        photo is of one thing, and some region is likely to be an object.
         """
         objects = self._words.words(scene, "object")
         if allowed is None:
@@ -58,7 +59,7 @@ class ObjectFinder:
         found = find_instances(scene.regions, objects, self._words.words(scene, "attribute"), names)
         boxes, named = scene.regions.boxes(found.parts)[0], found.named[0].copy()
         regions = []
-        if whole and scene.single[0] > 0.5:
+        if whole and scene.single[0] > 0.5 and named.any():
             main = np.exp(objects[0, :, self._vocabulary.object_ids[whole.composition.object]])
             named &= main < _SAME_AS_WHOLE * found.probabilities[0]
             weights = np.where(main >= _SAME_AS_WHOLE * main.max(), main, np.float32(0))

@@ -33,7 +33,10 @@ _OFFSET, _OFFSET_GROWTH = 3.4, 0.8
 def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
     text = backbone.recipe.text
     if text is None or backbone.recipe.regions is None:
-        raise ModelError(f"The backbone {backbone.recipe.backbone} cannot find regions.")
+        raise ModelError(
+            f"The backbone {backbone.recipe.backbone} cannot find regions at "
+            f"{backbone.recipe.size} pixels. That takes SigLIP, with an input of 9 patches or more."
+        )
     known = {*vocabulary.objects, *vocabulary.aliases}
     names = [*vocabulary.objects, *(name for name in _BACKGROUND if name not in known), _NOTHING]
     plain, *places = backbone.texts([prompt([name]) for name in (_PLAIN, *_PLACES)])
@@ -43,7 +46,8 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
         scenery=tuple(name for name in vocabulary.objects if name in scenery),
     )
     objects = backbone.texts([prompt([name]) for name in names]).T
-    attributes = fit_text_prior(vocabulary, (), backbone, None, keep_exact=False).attributes.numpy()
+    words = fit_text_prior(vocabulary, (), backbone, None, keep_exact=False)
+    attributes = np.asarray(words.attributes)
     biases = np.array([_bias(each, settings) for each in vocabulary.attribute_groups.values()])
     count = len(vocabulary.objects)
     shapes = np.zeros((SHAPE_COLUMNS, count), np.float32)
