@@ -85,7 +85,10 @@ def test_a_model_without_regions_is_scored_on_whole_photos(in_tiny_words, tiny_m
     assert not figures.regions
     assert any("scored on whole photos" in note for note in figures.notes)
     boxes = [parse_box(row["predicted_box"]) for row in rows_of(path) if row["predicted_box"]]
-    assert boxes == [WHOLE] * figures.images
+    recognizer, photos = Recognizer.load(tiny_model), read_dataset(in_tiny_words).photos("test")
+    named = [recognizer.recognize(path).predictions[0].composition.object for path in photos]
+    # An object that the labels never name is not judged.
+    assert boxes == [WHOLE for name in named if name in ("square", "circle")] != []
     assert figures.search["object"].map > 0
 
 
