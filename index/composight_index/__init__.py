@@ -4,6 +4,7 @@ from composight.module_aliases import alias_modules
 from composight.search.scene_ranking import Match
 from composight_index.curation.labels import Export, Label, LabelCounts, Labels, LabelTask
 from composight_index.gallery import Gallery
+from composight_index.ingest.feeds.reading import Feed, read_feed
 from composight_index.ingest.folder_scan import FoundFile, Scan, scan_folder
 from composight_index.ingest.folder_sync import SyncReport
 from composight_index.ingest.jobs import Job, JobResult, Jobs
@@ -36,6 +37,7 @@ __all__ = [
     "Export",
     "Facets",
     "Failure",
+    "Feed",
     "Filter",
     "FoundFile",
     "Gallery",
@@ -60,6 +62,7 @@ __all__ = [
     "Upload",
     "backup",
     "migrate",
+    "read_feed",
     "restore",
     "run_worker",
     "scan_folder",

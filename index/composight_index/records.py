@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
@@ -20,6 +20,7 @@ NO_METADATA = "{}"
 Metadata = Mapping[str, Any]
 Status = Literal["added", "updated", "unchanged", "failed"]
 Order = Literal["id", "newest"]
+Merge = Callable[[Metadata, Metadata], dict[str, Any]]
 Item = TypeVar("Item")
 
 # Control characters break URLs and logs, and no database stores a lone surrogate.
@@ -150,6 +151,12 @@ def merge_patch(metadata: Metadata, patch: Metadata, _depth: int = 0) -> dict[st
         else:
             merged[name] = value
     return merged
+
+
+def set_fields(metadata: Metadata, fields: Metadata) -> dict[str, Any]:
+    """As `merge_patch`, but an object replaces the one that was there."""
+    merged = {**metadata, **fields}
+    return {name: v for name, v in merged.items() if v is not None or name not in fields}
 
 
 def _too_deep() -> InvalidInputError:

@@ -1,7 +1,7 @@
 """Commands on a gallery: `index` and `remove`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,30 +10,64 @@ from composight_cli.terminal import printable, progress, tell, tell_unsupported
 
 
 def index(
-    folder: Annotated[Path, typer.Argument(help="An image's id is its path inside this folder.")],
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FOLDER|FEED",
+            help="A folder, or a .csv or .jsonl feed whose column `image` has paths beside it. "
+            "An image's id is its path.",
+        ),
+    ],
     model: ModelOption = None,
     data: DataOption = None,
     device: DeviceOption = "auto",
     exclude: ExcludeOption = None,
     moved_from: Annotated[
-        Path | None, typer.Option(help="The path that the folder had, if that is not noticed.")
+        Path | None, typer.Option(help="The path that it had, if that is not noticed.")
+    ] = None,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="The feed lists only some photos: remove none.")
+    ] = False,
+    decimal: Annotated[
+        Literal[".", ","] | None, typer.Option(help="The feed's decimal mark, if it is in doubt.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, typer.Option(help="A column of the feed to keep as text. Repeatable.")
     ] = None,
 ) -> None:
-    """Bring the gallery up to date with a folder of photos."""
+    """Bring the gallery up to date with a folder of photos, or with a feed of products."""
     from composight.errors import NotFoundError
     from composight_cli.opening import open_gallery
+    from composight_index.ingest.feeds.reading import read_feed
     from composight_index.settings import GallerySettings
     from composight_index.storage.tables.absences import KEPT_DAYS
 
     settings = GallerySettings.read(model=model, data=data, device=device, exclude=exclude or None)
-    if not folder.is_dir():  # Said now, rather than after the minutes that a first model takes.
-        raise NotFoundError(f"{folder} is not a folder. The gallery is unchanged.")
+    feed = None
+    # A fault is told now, rather than after the minutes that a first model takes.
+    if folder.is_file():
+        if exclude:
+            raise typer.BadParameter("--exclude is for a folder. Leave those rows out of the feed.")
+        feed = read_feed(folder, decimal=decimal, text=text or ())
+    elif not folder.is_dir():
+        raise NotFoundError(f"{folder} is not a folder or a feed. The gallery is unchanged.")
+    elif partial or decimal or text:
+        raise typer.BadParameter("--partial, --decimal and --text are for a feed.")
     with progress() as on_progress, open_gallery(settings, on_progress) as gallery:
-        report = gallery.images.sync(
-            folder, on_progress=on_progress, exclude=settings.exclude, moved_from=moved_from
-        )
+        if feed:
+            report = gallery.images.sync_feed(
+                feed, on_progress=on_progress, moved_from=moved_from, partial=partial
+            )
+        else:
+            report = gallery.images.sync(
+                folder, on_progress=on_progress, exclude=settings.exclude, moved_from=moved_from
+            )
+    if feed:
+        tell(f"Metadata: {feed.describe_fields()}.")
+    for note in report.notes:
+        tell(note)
     for path in report.moved_from:
-        tell(f"This is the folder that was indexed as {path}.")
+        tell(f"This is the {'feed' if feed else 'folder'} that was indexed as {path}.")
     for failure in report.failures:
         tell(printable(f"Skipped {failure.id}: {failure.message}"))
     tell_unsupported(report.unsupported)
@@ -53,7 +87,8 @@ def index(
 def remove(
     ids: Annotated[list[str] | None, typer.Argument(help="As `search` prints them.")] = None,
     folder: Annotated[
-        Path | None, typer.Option(help="Remove every image that was indexed from this folder.")
+        Path | None,
+        typer.Option(help="Remove every image that was indexed from this folder or feed."),
     ] = None,
     data: DataOption = None,
 ) -> None:

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Self
 
 from composight import images
 from composight.errors import NotFoundError
 from composight.files.system_files import is_system_name
 from composight_index.records import UNFIT_FOR_ID, Failure
+from composight_index.storage.tables.sources import is_feed
 
 _RAW = "3fr arw cr2 cr3 crw dcr dng erf gpr iiq k25 kdc mef mos mrw nef nrw orf pef raf raw rw2 rwl"
 _OTHERS = "sr2 srf srw x3f bpg dds eps exr hdr ico j2k jp2 jpf jpx jxl jxr mpo pbm pcx pgm pnm ppm"
@@ -27,6 +29,12 @@ class FoundFile:
     path: Path
     size: int
     stamp: str
+
+    @classmethod
+    def of(cls, id: str, path: Path, status: os.stat_result) -> Self:
+        # ctime too, since a tool that rewrites a photo may put its old mtime back.
+        stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        return cls(id, path, status.st_size, stamp)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +71,9 @@ def as_text(name: str) -> str:
 
 
 def source_name(folder: str | os.PathLike[str]) -> str:
-    """What the records of a folder's images call it."""
+    """What the records of its images call a folder, or a feed."""
+    if is_feed((path := Path(folder)).name):  # It may be a link to the latest export.
+        return as_text(os.fspath(Path(os.path.realpath(path.parent), path.name)))
     return as_text(os.path.realpath(folder))
 
 
@@ -83,10 +93,7 @@ def _visit(
             if entry.is_dir():
                 _visit(folder / entry.name, f"{id}/", above | {real}, exclude, scan)
             elif extension in images.EXTENSIONS:
-                status = entry.stat()
-                # ctime too, since a tool that rewrites a photo may put its old mtime back.
-                stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-                scan.files.append(FoundFile(id, folder / entry.name, status.st_size, stamp))
+                scan.files.append(FoundFile.of(id, folder / entry.name, entry.stat()))
             elif extension in UNSUPPORTED:
                 scan.unsupported[extension] += 1
             elif entry.is_symlink():

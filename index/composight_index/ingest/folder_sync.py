@@ -3,9 +3,9 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from composight import images
@@ -16,6 +16,9 @@ from composight_index.ingest.folder_scan import Scan, scan_folder, source_name
 from composight_index.ingest.pipeline import Incoming
 from composight_index.records import Failure, PutResult
 from composight_index.storage.tables.folder_table import FolderTable
+from composight_index.storage.tables.sources import folder_of, may_be_one
+
+Ingest = Callable[[Iterable[Incoming]], Iterator[PutResult]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +26,7 @@ class SyncReport:
     """`kept` counts the removed images whose labels or metadata wait for their return.
 
     `unsupported` counts the pictures of other formats, by extension. `moved_from` has the paths
-    that the folder was found to have had.
+    that the folder was found to have had. `notes` say what was doubtful in a feed.
     """
 
     added: int
@@ -34,11 +37,12 @@ class SyncReport:
     kept: int = 0
     unsupported: Mapping[str, int] = field(default_factory=dict)
     moved_from: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def sync_folder(
     table: FolderTable,
-    ingest: Callable[[Iterable[Incoming]], Iterator[PutResult]],
+    ingest: Ingest,
     folder: Path,
     on_progress: Progress | None,
     stop: threading.Event,
@@ -46,16 +50,29 @@ def sync_folder(
     moved_from: Path | None = None,
 ) -> SyncReport:
     source, scan = source_name(folder), scan_folder(folder, exclude)
-    known = table.stamps(source)
-    if not scan.files and (known or moved_from):
+    if not scan.files and ((known := table.stamps(source)) or moved_from):
         raise ConflictError(
             f"{source} holds no images, but {len(known):,} came from it. Nothing was removed: "
             "mount the folder, or remove them with `composight remove --folder`."
         )
-    if earlier := _earlier_paths(table, source, scan, known, moved_from):
-        table.move(earlier, source)
-        known = table.stamps(source)
-    changed = [file for file in scan.files if known.get(file.id) != file.stamp]
+    earlier = follow_move(table, source, scan, moved_from)
+    return replace(sync_files(table, ingest, source, scan, on_progress, stop), moved_from=earlier)
+
+
+def sync_files(
+    table: FolderTable,
+    ingest: Ingest,
+    source: str,
+    scan: Scan,
+    on_progress: Progress | None,
+    stop: threading.Event,
+    remove: bool = True,
+) -> SyncReport:
+    known = table.stamps(source)
+    seen = dict(known)
+    for other in table.neighbours(source):
+        seen |= table.stamps(other)
+    changed = [file for file in scan.files if seen.get(file.id) != file.stamp]
     # Files that return go first, so that no equal photo claims their labels before them.
     returning = table.absent_ids() if changed else set()
     changed.sort(key=lambda file: file.id not in returning)
@@ -73,7 +90,8 @@ def sync_folder(
             failures.append(Failure(result.id, str(result.error)))
         if on_progress:
             on_progress("indexing", done, len(changed))
-    removed, kept = (0, 0) if stop.is_set() else table.prune(source, _gone(known, scan))
+    gone = _gone(known, scan) if remove else {}
+    removed, kept = (0, 0) if stop.is_set() else table.prune(source, gone)
     return SyncReport(
         added=counts["added"],
         updated=counts["updated"],
@@ -82,17 +100,26 @@ def sync_folder(
         failures=tuple(failures),
         kept=kept,
         unsupported=dict(scan.unsupported.most_common()),
-        moved_from=earlier,
     )
 
 
+def follow_move(table: FolderTable, source: str, scan: Scan, named: Path | None) -> tuple[str, ...]:
+    """Hand `source` the images of the paths that it has had, and return those."""
+    if earlier := _earlier_paths(table, source, scan, named):
+        table.move(earlier, source)
+    return earlier
+
+
 def _earlier_paths(
-    table: FolderTable, source: str, scan: Scan, known: Mapping[str, str], named: Path | None
+    table: FolderTable, source: str, scan: Scan, named: Path | None
 ) -> tuple[str, ...]:
-    new = [file for file in scan.files if file.id not in known]
-    others = [each for each in table.sources() if each != source] if new or named else []
+    if not (others := [each for each in table.sources() if each != source]) and named is None:
+        return ()
+    known = table.stamps(source)
     if named is None:
-        return tuple(each for each in others if has_moved(each, table.images(each), new))
+        new = [file for file in scan.files if file.id not in known]
+        alike = [each for each in others if new and may_be_one(each, source)]
+        return tuple(each for each in alike if has_moved(folder_of(each), table.images(each), new))
     if source_name(named) in others:
         return (source_name(named),)
     if known:  # As when the same command is run again.
@@ -101,6 +128,11 @@ def _earlier_paths(
 
 
 def _gone(known: Mapping[str, str], scan: Scan) -> dict[str, str]:
-    unseen = tuple(f"{failure.id}/" for failure in scan.failures)
+    """What lies at or under a path that could not be looked at may well be there."""
+    unseen = {failure.id for failure in scan.failures}
     lacking = known.keys() - {file.id for file in scan.files}
-    return {id: known[id] for id in sorted(lacking) if not f"{id}/".startswith(unseen)}
+    return {
+        id: known[id]
+        for id in sorted(lacking)
+        if unseen.isdisjoint(accumulate(id.split("/"), "{}/{}".format))
+    }

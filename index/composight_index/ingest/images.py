@@ -1,5 +1,6 @@
 """The gallery's images: adding, reading and removing them."""
 
+import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +14,8 @@ from composight.model.encoder import Encode, ImageEncoder
 from composight.model.regions import Regions
 from composight.progress import Progress
 from composight.recognition.object_finder import Region
+from composight_index.ingest.feeds.reading import Feed, read_feed
+from composight_index.ingest.feeds.sync import sync_feed
 from composight_index.ingest.folder_sync import SyncReport, sync_folder
 from composight_index.ingest.pipeline import Incoming, ingest
 from composight_index.models.active_model import ActiveModel
@@ -47,10 +50,15 @@ class Images:
         return self._store.database.state().images
 
     def put(
-        self, id: str, data: bytes, metadata: Metadata | None = None, *, replace: bool = True
+        self,
+        id: str,
+        data: images.ImageSource,
+        metadata: Metadata | None = None,
+        *,
+        replace: bool = True,
     ) -> PutResult:
         """Without `replace`, an id that is in use raises `IdTakenError`."""
-        [result] = self.add_many([Upload(id, data, metadata, replace)])
+        [result] = self.add_many([Upload(id, images.as_bytes(data), metadata, replace)])
         if result.error:
             raise result.error
         return result
@@ -90,7 +98,7 @@ class Images:
 
     def sync(
         self,
-        folder: Path,
+        folder: str | os.PathLike[str],
         *,
         on_progress: Progress | None = None,
         stop: threading.Event | None = None,
@@ -103,13 +111,43 @@ class Images:
         too little of it is unchanged to tell.
         """
         stop = stop or threading.Event()
-        add = partial(self._ingest, ImageEncoder.encode)
         report = sync_folder(
-            self._store.folders, add, folder, on_progress, stop, exclude, moved_from
+            self._store.folders,
+            self._ingest_here,
+            Path(folder),
+            on_progress,
+            stop,
+            exclude,
+            moved_from,
         )
         if not stop.is_set():
             self._store.contents.try_sweep()
             self._active.view.indexer.catch_up(FOREVER)
+        return report
+
+    def sync_feed(
+        self,
+        feed: Feed | str | os.PathLike[str],
+        *,
+        on_progress: Progress | None = None,
+        moved_from: Path | None = None,
+        partial: bool = False,
+    ) -> SyncReport:
+        """Add, update and remove what changed in a feed: a path, or what `read_feed` gave.
+
+        A `partial` one, such as today's new prices, removes no image.
+        """
+        feed = feed if isinstance(feed, Feed) else read_feed(feed)
+        report = sync_feed(
+            self._store,
+            self._ingest_here,
+            feed,
+            on_progress,
+            moved_from=moved_from,
+            partial=partial,
+        )
+        self._store.contents.try_sweep()
+        self._active.view.indexer.catch_up(FOREVER, on_progress)
         return report
 
     def get(self, id: str) -> ImageRecord:
@@ -159,6 +197,10 @@ class Images:
                 self._active.view.indexer.catch_up()
         except UnavailableError as error:
             raise UnavailableError(f"{error} {advice}") from error
+
+    def _ingest_here(self, incoming: Iterable[Incoming]) -> Iterator[PutResult]:
+        """Not through the queue of uploads, which a scan would fill."""
+        return self._ingest(ImageEncoder.encode, incoming)
 
     def _ingest(self, encode: Encode, incoming: Iterable[Incoming]) -> Iterator[PutResult]:
         return ingest(self._store.images, lambda: self._active.view.model, encode, incoming)

@@ -29,7 +29,7 @@ class Incoming:
     stamp: str | None = None
     ticket: int | None = None
     replace: bool = True
-    patch: Metadata | None = None
+    fields: Metadata | None = None
 
 
 def ingest(
@@ -46,7 +46,7 @@ def ingest(
             metadata = None if image.metadata is None else dump_metadata(image.metadata)
             data = image.read()
             info, sha256 = inspect(data), hashlib.sha256(data).hexdigest()
-            origin = image.source, image.stamp, image.ticket, image.replace, image.patch
+            origin = image.source, image.stamp, image.ticket, image.replace, image.fields
             new = NewImage(image.id, data, sha256, info, metadata, *origin)
             known = table.features(model.region_fingerprint or model.fingerprint, [sha256])
             return new, None if known else model.encoder.prepare(data)

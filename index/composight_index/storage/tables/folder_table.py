@@ -1,16 +1,18 @@
-"""The records of the images that came from folders."""
+"""The records of the images that came from folders and feeds."""
 
+import json
 from collections.abc import Collection, Mapping
 from functools import partial
 
 from sqlalchemy import select
 
 from composight.errors import NotFoundError
-from composight_index.storage.database.schema import absent, arrivals, images
+from composight_index.storage.database.schema import absent, arrivals, feeds, images
 from composight_index.storage.database.transactions import AnyRow, Database, Write
 from composight_index.storage.tables import absences
 from composight_index.storage.tables.contents import Contents
 from composight_index.storage.tables.image_table import ImageTable
+from composight_index.storage.tables.sources import share_files
 
 _BATCH = 100
 
@@ -24,6 +26,25 @@ class FolderTable:
     def sources(self) -> list[str]:
         named = select(images.c.source).where(images.c.source.is_not(None)).distinct()
         return sorted(row.source for row in self._database.rows(named))
+
+    def neighbours(self, source: str) -> list[str]:
+        """The other sources whose ids name the same files."""
+        return [each for each in self.sources() if each != source and share_files(each, source)]
+
+    def feed_fields(self, source: str) -> tuple[set[str], set[str]]:
+        """The metadata fields that a feed has set, and those of the feeds beside it."""
+        own, others = set[str](), set[str]()
+        for row in self._database.rows(select(feeds)):
+            if share_files(row.source, source):
+                (own if row.source == source else others).update(json.loads(row.fields))
+        return own, others
+
+    def record_feed(self, source: str, fields: Collection[str]) -> None:
+        def record(write: Write) -> None:
+            write.execute(feeds.delete().where(feeds.c.source == source))
+            write.execute(feeds.insert(), {"source": source, "fields": json.dumps(sorted(fields))})
+
+        self._database.write_with_room(record)
 
     def stamps(self, source: str) -> dict[str, str]:
         statement = select(images.c.id, images.c.stamp).where(images.c.source == source)
@@ -40,6 +61,11 @@ class FolderTable:
         with self._database.writing() as write:
             for table in (images, absent, arrivals):
                 write.execute(table.update().where(table.c.source.in_(earlier)), {"source": source})
+            own = feeds.c.source.in_([*earlier, source])
+            if listed := write.execute(select(feeds.c.fields).where(own)).scalars().all():
+                fields = json.dumps(sorted(set().union(*map(json.loads, listed))))
+                write.execute(feeds.delete().where(own))
+                write.execute(feeds.insert(), {"source": source, "fields": fields})
 
     def remove(self, source: str) -> int:
         """Remove every image that came from a folder, as if it had been emptied. Counts them."""
@@ -48,7 +74,7 @@ class FolderTable:
         return self.prune(source, stamps)[0]
 
     def describe_sources(self) -> str:
-        return f"The indexed folders are: {', '.join(self.sources()) or 'none'}."
+        return f"The indexed folders and feeds are: {', '.join(self.sources()) or 'none'}."
 
     def prune(self, source: str, stamps: Mapping[str, str]) -> tuple[int, int]:
         """Remove those of these images that still are as the scan knew them, and end the scan.

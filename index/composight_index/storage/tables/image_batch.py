@@ -18,7 +18,7 @@ from composight_index.records import (
     PutResult,
     SameImageError,
     dump_metadata,
-    merge_patch,
+    set_fields,
 )
 from composight_index.storage.database.schema import absent, images, labels, waiting
 from composight_index.storage.database.transactions import AnyRow, Write
@@ -32,7 +32,7 @@ from composight_index.storage.tables.job_table import settle, settle_added, wait
 class NewImage:
     """An image that has been checked. `metadata` is JSON, or None to keep what the id had.
 
-    `patch` is laid over whichever it is. Without `replace`, an id that is in use fails.
+    A feed's `fields` are laid over whichever it is. Without `replace`, an id that is in use fails.
     """
 
     id: str
@@ -44,7 +44,7 @@ class NewImage:
     stamp: str | None = None
     ticket: int | None = None
     replace: bool = True
-    patch: Metadata | None = None
+    fields: Metadata | None = None
 
 
 class ImageBatch:
@@ -98,7 +98,7 @@ class ImageBatch:
     def _add(self, run: Sequence[NewImage]) -> list[PutResult]:
         if not run:
             return []
-        rows = [_row(each, _patched(each, each.metadata or NO_METADATA)) for each in run]
+        rows = [_row(each, _with_fields(each, each.metadata or NO_METADATA)) for each in run]
         image_rows.insert(self._write, rows)
         settle_added(self._write, [each.ticket for each in run if each.ticket])
         stored = image_rows.by_ids(self._write, [each.id for each in run])
@@ -130,7 +130,7 @@ class ImageBatch:
         metadata = old.metadata if old else NO_METADATA
         if not same:
             metadata = _succeed(write, old, image) or metadata
-        metadata = _patched(image, image.metadata or metadata)
+        metadata = _with_fields(image, image.metadata or metadata)
         if old and (same or image.source):
             source = sources.owner(old.source, image.source)
             image = replace(image, source=source, stamp=(source and image.stamp) or old.stamp)
@@ -167,11 +167,11 @@ def _row(image: NewImage, metadata: str) -> dict[str, Any]:
     }
 
 
-def _patched(image: NewImage, metadata: str) -> str:
-    if image.patch is None:
+def _with_fields(image: NewImage, metadata: str) -> str:
+    if image.fields is None:
         return metadata
     try:
-        return dump_metadata(merge_patch(json.loads(metadata), image.patch))
+        return dump_metadata(set_fields(json.loads(metadata), image.fields))
     except InvalidInputError:  # The feed's pass over the metadata reports it.
         return metadata
 

@@ -14,12 +14,14 @@ from composight_index.records import (
     MAX_PAGE,
     Failure,
     ImageRecord,
+    Merge,
     Metadata,
     Order,
     Page,
     PutResult,
     check_id,
     check_range,
+    merge_patch,
 )
 from composight_index.storage.database.schema import features, images, labels
 from composight_index.storage.database.transactions import AnyRow, Database, Write
@@ -133,12 +135,14 @@ class ImageTable:
             embedded = set[str]().union(*extracted.values())
             return ImageBatch(write, self._contents, embedded).put(batch)
 
-    def update(self, patches: Mapping[str, Metadata]) -> Iterator[PutResult]:
-        """Lay a merge patch over the metadata of each id. A result comes once it is durable."""
+    def update(
+        self, patches: Mapping[str, Metadata], merge: Merge = merge_patch
+    ) -> Iterator[PutResult]:
+        """Lay a patch over the metadata of each id. A result comes once it is durable."""
         rest = iter(patches.items())
         while part := dict(islice(rest, MAX_PAGE)):
             with self._database.writing() as write:
-                results = apply_patches(write, part)
+                results = apply_patches(write, part, merge)
             yield from results
 
     def delete(self, id: str) -> None:

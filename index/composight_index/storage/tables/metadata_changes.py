@@ -8,18 +8,18 @@ from sqlalchemy import select
 
 from composight.errors import ComposightError, ConflictError, InvalidInputError
 from composight_index.records import (
+    Merge,
     Metadata,
     PutResult,
     check_id,
     dump_metadata,
-    merge_patch,
 )
 from composight_index.storage.database.schema import waiting
 from composight_index.storage.database.transactions import AnyRow, Write
 from composight_index.storage.tables import image_rows
 
 
-def apply_patches(write: Write, patches: Mapping[str, Metadata]) -> list[PutResult]:
+def apply_patches(write: Write, patches: Mapping[str, Metadata], merge: Merge) -> list[PutResult]:
     """A result for each id, in order. A bad patch fails alone."""
     ids = [id for id in patches if _is_fit(id)]
     stored = image_rows.by_ids(write, ids)
@@ -32,9 +32,9 @@ def apply_patches(write: Write, patches: Mapping[str, Metadata]) -> list[PutResu
             if (old := stored.get(id)) is None:
                 raise _missing(id, waits=id in queued)
             record = image_rows.to_record(old)
-            text = dump_metadata(merge_patch(record.metadata, patch))
+            text = dump_metadata(merge(record.metadata, patch))
             if id in queued:
-                _patch_queued(write, queued[id], patch)
+                _patch_queued(write, queued[id], patch, merge)
         except ComposightError as error:
             results.append(PutResult(id, "failed", error=error))
             continue
@@ -47,10 +47,10 @@ def apply_patches(write: Write, patches: Mapping[str, Metadata]) -> list[PutResu
     return results
 
 
-def _patch_queued(write: Write, queued: list[AnyRow], patch: Metadata) -> None:
+def _patch_queued(write: Write, queued: list[AnyRow], patch: Metadata, merge: Merge) -> None:
     """An upload that was accepted before the change must not undo it when its turn comes."""
     patched = {
-        row.ticket: dump_metadata(merge_patch(json.loads(row.metadata), patch))
+        row.ticket: dump_metadata(merge(json.loads(row.metadata), patch))
         for row in queued
         if row.metadata
     }

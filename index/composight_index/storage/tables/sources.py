@@ -19,12 +19,19 @@ def share_files(one: str | None, other: str) -> bool:
     return one is not None and folder_of(one) == folder_of(other)
 
 
+def may_be_one(old: str, new: str) -> bool:
+    """Whether a source may be an earlier one that has moved. A price list is not its feed."""
+    if is_feed(old) or is_feed(new):
+        return PurePath(old).name == PurePath(new).name
+    return True
+
+
 def owner(old: str | None, new: str | None) -> str | None:
     """The source of an image that another names too.
 
-    An upload stays one, so that no scan prunes it, and a file that is put again stays a file. A
-    feed keeps its images from its own folder and from the feeds beside it, such as a price list.
+    An upload stays one, so that no scan prunes it, and a file that is put again stays a file. Of
+    a folder and the feeds in it, the first keeps the image, so that a price list removes none.
     """
-    if old is None or new is None or (is_feed(old) and share_files(old, new)):
+    if old is None or new is None or share_files(old, new):
         return old
     return new

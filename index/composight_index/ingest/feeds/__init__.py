@@ -1,0 +1,1 @@
+"""Feeds: tables that list photos, each with its metadata."""
