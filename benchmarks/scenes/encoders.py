@@ -58,14 +58,14 @@ def _read(file):
 
 
 class SiglipCrops(Encoder):
-    """SigLIP 2 in int8 at its own 224 pixels, once for each crop."""
+    """SigLIP 2 in int8, once for each crop."""
 
-    def __init__(self, name, crops):
-        self.name, self.crops = name, crops
+    def __init__(self, name, crops, size):
+        self.name, self.crops, self.size = f"{name}-{size}", crops, size
 
     @cached_property
     def backbone(self):
-        return Backbone.prepare(size=224, device="cpu")
+        return Backbone.prepare(size=self.size, device="cpu")
 
     def load(self):
         if not hasattr(self, "_encoder"):
@@ -132,6 +132,6 @@ class OwlVit(Encoder):
         return np.column_stack([vectors, np.ones(len(vectors), np.float32)])
 
 
-WHOLE_PHOTO = SiglipCrops("siglip-whole", [WHOLE])
-CROPS = SiglipCrops("siglip-crops", GRID)
+WHOLE_PHOTO = SiglipCrops("siglip-whole", [WHOLE], 224)  # The size that SigLIP 2 was trained at.
+CROPS = SiglipCrops("siglip-crops", GRID, 160)  # About a third of these photos' sides.
 OWL_VIT = OwlVit()

@@ -5,7 +5,6 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.scenes.bench import Photos
 from benchmarks.scenes.encoders import CROPS, OWL_VIT, WHOLE_PHOTO
 from composight.model.probability import logsumexp
 from composight.model.prompts import prompt
@@ -16,7 +15,6 @@ BACKGROUND = (
     *("wall", "building", "sky", "tree", "grass", "floor", "car"),
 )
 OWL_TEMPLATES = ("a photo of a {}.", "{}")
-OWL_TUNING_PHOTOS = 60
 
 
 class Rival:
@@ -117,20 +115,17 @@ class Owl(Rival):
 
 
 class TunedOwl(Owl):
-    """Where there are attributes, it is asked in the way that does best on some val photos."""
+    """It is asked in the way that suits these very photos best, which flatters it."""
 
     def __init__(self, photos, work):
         super().__init__(photos, work)
-        if not self.vocabulary.attributes:
-            return
-        val = Photos(photos.dataset, "val", OWL_TUNING_PHOTOS)
-        trial, found = Owl(val, work), {}
+        kind, found = "phrase" if self.vocabulary.attributes else "object", {}
         for way in product(OWL_TEMPLATES, (False, True)):
-            trial.template, trial.apart = way
-            found[way] = mean_average_precision(val.searches(trial, "phrase")).percent
+            self.template, self.apart = way
+            found[way] = mean_average_precision(photos.searches(self, kind)).percent
         self.template, self.apart = max(found, key=found.get)
         how = "the object and then its attribute" if self.apart else "each phrase whole"
-        print(f"Val chose OWL-ViT's prompt: {self.template!r}, for {how}.\n", flush=True)
+        print(f"OWL-ViT's best prompt is {self.template!r}, for {how}.\n", flush=True)
 
 
 @cache
