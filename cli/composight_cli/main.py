@@ -20,7 +20,7 @@ from composight_cli.commands import (
 )
 from composight_cli.terminal import tell
 
-_TRAIN_EXTRA = {"jinja2", "onnx", "onnxscript", "timm", "torch", "torchvision", "transformers"}
+_TRAIN_EXTRA = {"onnxscript", "timm", "torch", "torchvision", "transformers"}
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Use a model": (serve.serve, tag.tag, gallery.index, search.search, gallery.remove),
     "Make a model": (training.init, training.train, training.evaluate, training.audit),

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from composight.arrays import Floats, Pixels
 from composight.errors import InvalidInputError, ModelError
 from composight.images import ImageSource, decode
 from composight.memory import release_memory
+from composight.model.abridgement import Abridgement, read_abridgements
 from composight.model.cuda_twin import float_products
 from composight.model.recipe import (
     CUDA_GRAPH,
@@ -31,6 +33,7 @@ from composight.model.sessions import Device, Session, open_session
 from composight.parallel import cpu_count
 
 _CUDA_BATCH = 32
+_TEXT_THREADS = 4  # Someone is waiting for a lone text, so it gets more than one core.
 _FLOAT16_MAX = float(np.finfo(np.float16).max)
 
 
@@ -99,13 +102,16 @@ class TextEncoder:
         self._tower: _TextTower | None = None
         self._loading = threading.Lock()
 
-    def encode(self, texts: Sequence[str]) -> Floats:
-        """[N, E], unit length. Case and spacing do not matter."""
+    def encode(self, texts: Sequence[str], abridged: bool = False) -> Floats:
+        """[N, E], unit length. Case and spacing do not matter.
+
+        With `abridged`, a short prompt takes a third of the time, for nearly the same vector.
+        """
         with self._loading:
             tower = self._tower = self._tower or _TextTower(self._folder)
         # A lone surrogate, as from a mangled command line, would stop the tokenizer.
         plain = (" ".join(text.lower().split()).encode(errors="replace").decode() for text in texts)
-        vectors = list(tower.workers.map(tower.vector, plain))
+        vectors = list(tower.workers.map(tower.vector, plain, repeat(abridged)))
         return np.array(vectors, np.float32).reshape(len(texts), tower.width)
 
 
@@ -115,22 +121,33 @@ class _TextTower:
         if recipe.text is None:
             raise ModelError(f"The backbone {recipe.backbone} has no text tower.")
         self.width = recipe.text.width
-        session = open_session(folder / TEXT_GRAPH, threads=1)
+        session = open_session(folder / TEXT_GRAPH, threads=min(cpu_count(), _TEXT_THREADS))
         try:
             tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             # Mapped, not loaded: of a quarter of a million rows, a text touches a few.
             table: Any = safe_open(folder / TOKEN_TABLE, "numpy")
+            abridgements = list(read_abridgements(table))
         except Exception as error:  # Both libraries raise a bare Exception.
             raise ModelError(f"The text tower in {folder} is damaged: {error}") from error
         release_memory()  # Parsing the tokenizer leaves 200 MB of freed blocks.
         self.workers = ThreadPoolExecutor(cpu_count(), "text-encoder")
         # Not a method: a cycle through `self` would hold the tower long after its model has gone.
-        self.vector = lru_cache(maxsize=1024)(partial(_text_vector, tokenizer, table, session))
+        vector = partial(_text_vector, tokenizer, table, session, abridgements)
+        self.vector = lru_cache(maxsize=1024)(vector)
 
 
-def _text_vector(tokenizer: Any, table: Any, session: Session, text: str) -> Floats:
+def _text_vector(
+    tokenizer: Any,
+    table: Any,
+    session: Session,
+    abridgements: list[Abridgement],
+    text: str,
+    abridged: bool,
+) -> Floats:
     ids = tokenizer.encode(text).ids  # The file sets the padding and the truncation.
     rows, scales = table.get_slice("rows"), table.get_slice("scales")
     tokens = np.concatenate([rows[i : i + 1] * scales[i : i + 1] for i in ids])
-    vector: Floats = session.run(tokens=tokens[None])[0][0]
+    fitting = [each for each in abridgements if each.fits(ids)]
+    inputs = fitting[0 if abridged else -1].inputs(tokens) if fitting else {"tokens": tokens[None]}
+    vector: Floats = session.run(**inputs)[0][0]
     return vector / np.linalg.norm(vector)

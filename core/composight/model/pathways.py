@@ -104,17 +104,17 @@ class Model:
             return self.region_encoder.split(encode(self.region_encoder, pixels))
         return encode(self.encoder, pixels), None
 
-    def read(self, texts: Sequence[str]) -> Floats:
+    def read(self, texts: Sequence[str], *, abridged: bool = True) -> Floats:
         """[texts, E]: vectors whose inner product with an image's embedding is in nats."""
         text = self.manifest.recipe.text
         if text is None:
             raise ModelError(f"The backbone {self.manifest.recipe.backbone} has no text tower.")
-        return self._text_encoder.encode(list(texts)) * np.float32(text.scale)
+        return self._text_encoder.encode(list(texts), abridged) * np.float32(text.scale)
 
     def read_once(self, texts: Sequence[str]) -> Floats:
         """`read` for the prompts of added words, whose vectors stay in `text_vectors`."""
         if new := [text for text in texts if text not in self.text_vectors]:
-            self.text_vectors.update(zip(new, self.read(new), strict=True))
+            self.text_vectors.update(zip(new, self.read(new, abridged=False), strict=True))
         return np.array([self.text_vectors[text] for text in texts])
 
     def image_vectors(self, features: Floats) -> Floats:

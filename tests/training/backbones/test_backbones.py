@@ -27,7 +27,7 @@ from composight.model.encoder import ImageEncoder, TextEncoder
 from composight.model.sessions import has_cuda_provider, open_session
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone, agreement, encode_words
 from composight_training.backbones.exports import PROFILES
-from composight_training.backbones.siglip import int8, probes
+from composight_training.backbones.siglip import abridging, int8, probes
 from composight_training.backbones.torch_session import TorchSession
 from composight_training.backbones.weights import find_checkpoint
 from tests.tiny_backbones import tiny_siglip, tiny_timm
@@ -48,7 +48,10 @@ def siglip_folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def siglip(siglip_folder):
-    return Backbone.prepare(siglip_folder, device="cpu")
+    with pytest.MonkeyPatch.context() as patch:  # Its tokenizer knows few words.
+        patch.setattr(abridging, "_NOUNS", ("circle", "square", "star", "dog", "apple", "shirt"))
+        patch.setattr(abridging, "_ADJECTIVES", ("small", "blue", "dark", "plain", "ripe"))
+        return Backbone.prepare(siglip_folder, device="cpu")
 
 
 @pytest.fixture(scope="module")
@@ -195,6 +198,22 @@ def test_texts_match_transformers_on_padded_lower_case(siglip, siglip_folder):
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
     np.testing.assert_allclose(siglip.texts(texts), vectors, atol=1e-3)
     assert np.array_equal(encode_words(texts, siglip), siglip.texts(texts))
+
+
+def test_only_short_prompts_are_abridged(siglip):
+    prompts = ["a photo of a wallet.", "a photo of a shiny red wallet."]
+    others = ["a photo of a red wallet", "red wallet.", f"a photo of a {'red ' * 9}wallet."]
+    encoder = TextEncoder(siglip.folder)
+    exact, abridged = (encoder.encode(prompts + others, each) for each in (False, True))
+    assert (exact == abridged).all(axis=1).tolist() == [False, False, True, True, True]
+    assert cosines(abridged, exact).min() > 0.98
+
+
+def test_abridged_and_exact_vectors_are_cached_apart(siglip):
+    texts = ["a photo of a wooden ring."]
+    exact = siglip.texts(texts)
+    assert not np.array_equal(Backbone(siglip.folder, abridged=True).texts(texts), exact)
+    assert np.array_equal(siglip.texts(texts), exact)
 
 
 def test_any_text_can_be_encoded(siglip):

@@ -37,7 +37,10 @@ _CHUNK = 64  # Results are saved after each chunk, so an interruption loses at m
 
 
 class Backbone:
-    def __init__(self, folder: Path, device: Device = "auto") -> None:
+    """With `abridged`, prompts are read in a third of the time, and nearly as well."""
+
+    def __init__(self, folder: Path, device: Device = "auto", *, abridged: bool = False) -> None:
+        self._abridged = abridged
         self.folder = folder
         self.recipe = read_recipe(folder)
         self._device: Device = device
@@ -53,9 +56,11 @@ class Backbone:
         size: int | None = None,
         device: Device = "auto",
         on_progress: Progress | None = None,
+        abridged: bool = False,
     ) -> Self:
         """`name` is a SigLIP or timm model, by name or folder. It is exported on first use."""
-        return cls(exported_folder(os.fspath(name), profile, size, on_progress or _quiet), device)
+        folder = exported_folder(os.fspath(name), profile, size, on_progress or _quiet)
+        return cls(folder, device, abridged=abridged)
 
     @classmethod
     def from_model(cls, model_folder: str | os.PathLike[str], device: Device = "auto") -> Self:
@@ -112,11 +117,13 @@ class Backbone:
         recipe = self.recipe
         if recipe.text is None:
             raise ModelError(f"The backbone {recipe.backbone} has no text tower.")
-        cache = VectorCache(f"texts-{recipe.weights[:16]}-{recipe.revision}", recipe.text.width)
+        name = f"texts-{recipe.weights[:16]}-{recipe.revision}{'-abridged' * self._abridged}"
+        cache = VectorCache(name, recipe.text.width)
         keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in texts]
 
         def encode(chunks: list[list[int]]) -> Iterator[Floats]:
-            return (self._text_encoder.encode([texts[row] for row in rows]) for rows in chunks)
+            for rows in chunks:
+                yield self._text_encoder.encode([texts[row] for row in rows], self._abridged)
 
         vectors = _through(cache, keys, encode, "Encoding texts", on_progress)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)

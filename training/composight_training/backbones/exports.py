@@ -22,7 +22,7 @@ from composight_training.backbones.weights import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
 REVISION = 1  # See FeatureRecipe.revision.
-PROFILES_VERSION = 3  # It rises whenever the same settings would choose another recipe.
+PROFILES_VERSION = 4  # It rises whenever the same settings would give other files.
 MIN_SIZE, MAX_SIZE = 16, 1024
 
 
@@ -115,7 +115,8 @@ def _complete(
     checkpoint: Checkpoint, exporter: Exporter, recipe: FeatureRecipe, folder: Path
 ) -> None:
     if recipe.text:  # All profiles share one.
-        copy_backbone(_cached_folder(f"{checkpoint.digest} text", exporter.export_texts), folder)
+        key = f"{checkpoint.digest} text {PROFILES_VERSION}"
+        copy_backbone(_cached_folder(key, exporter.export_texts), folder)
     recipe = recipe.model_copy(update={"revision": REVISION})
     (folder / RECIPE_FILE).write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
 

@@ -55,7 +55,7 @@ class Graph:
         self._graph.initializer.append(onnx.numpy_helper.from_array(array, name))
         return name
 
-    def add_output(self, output: str, name: str, *shape: int) -> None:
+    def add_output(self, output: str, name: str, *shape: int | str) -> None:
         self._graph.node.append(onnx.helper.make_node("Identity", [output], [name]))
         self._graph.output.append(
             onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["N", *shape])

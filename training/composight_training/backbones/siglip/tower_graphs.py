@@ -102,13 +102,33 @@ def fixed_regions(side: int) -> list[NDArray[Any]]:
 
 
 def text_tower(text: Module, linear: Linear) -> tuple[Graph, str]:
-    """From `tokens`, embeddings [N, 64, D], to vectors [N, E]. The last token stands for all."""
-    positions = text["embeddings.position_embedding.weight"]
-    graph = Graph("tokens", np.float32, list(positions.shape))
-    x = graph.op("Add", "tokens", positions)
-    for layer in text.layers:
-        x = _block(graph, x, layer, linear)
-    last = _norm(graph, graph.op("Gather", x, np.array(-1), axis=1), text / "final_layer_norm")
+    """From `tokens`, embeddings [N, T, D] at `places` [N, T], to vectors [N, E].
+
+    The last token stands for all. `Abridgement` explains the other inputs, and is fitted to the
+    output `states` [N, L, T, 3 D]: each layer's queries, keys and values.
+    """
+    width, layers = text.config.hidden_size, text.layers
+    graph = Graph("tokens", np.float32, ["T", width])
+    graph.add_input("places", np.int64, ["T"])
+    graph.add_input("context", np.float32, [len(layers), "C", 2 * width])
+    graph.add_input("mixing", np.float32, [len(layers), "C", "T"])
+    positions = graph.op("Gather", text["embeddings.position_embedding.weight"], "places")
+    x, states = graph.op("Add", "tokens", positions), []
+    for depth, layer in enumerate(layers):
+        packed = _queries_keys_values(graph, x, layer, linear)
+        query, own = graph.ops("Split", 2, packed, [width, 2 * width], axis=-1)
+        states.append(graph.op("Unsqueeze", packed, [1]))
+        context, mixing = (
+            graph.op("Gather", name, np.array(depth), axis=1) for name in ("context", "mixing")
+        )
+        others = graph.op("Add", context, graph.op("MatMul", mixing, own))
+        both = graph.op("Concat", own, others, axis=1)
+        if depth == len(layers) - 1:
+            x, query = (graph.op("Gather", each, [-1], axis=1) for each in (x, query))
+        keys_values = graph.ops("Split", 2, both, axis=-1, num_outputs=2)
+        x = _attend(graph, x, [query, *keys_values], layer, linear)
+    graph.add_output(graph.op("Concat", *states, axis=1), "states", len(layers), "T", 3 * width)
+    last = _norm(graph, graph.op("Squeeze", x, [1]), text / "final_layer_norm")
     return graph, float_linear(graph, last, *_weights(text / "head"))
 
 
@@ -127,15 +147,24 @@ def _patches(graph: Graph, vision: Module, recipe: FeatureRecipe) -> str:
     return graph.op("Add", x, position_embeddings(vision, recipe) + convolution["bias"])
 
 
-def _block(graph: Graph, x: str, layer: Module, linear: Linear, query_scale: float = 1) -> str:
-    attention, config = layer / "self_attn", layer.config
-    weight, bias = _weights(*(attention / f"{each}_proj" for each in "qkv"))
-    weight[:, : config.hidden_size] *= query_scale
-    bias[: config.hidden_size] *= query_scale
-    packed = linear(graph, _norm(graph, x, layer / "layer_norm1"), weight, bias)
-    query_key_value = graph.ops("Split", 3, packed, axis=-1, num_outputs=3)
-    mixed = graph.op("MultiHeadAttention", *query_key_value, num_heads=config.num_attention_heads)
-    x = _residual(graph, x, linear(graph, mixed, *_weights(attention / "out_proj")))
+def _block(graph: Graph, x: str, layer: Module, linear: Linear, query_scale: float) -> str:
+    packed = _queries_keys_values(graph, x, layer, linear, query_scale)
+    return _attend(graph, x, graph.ops("Split", 3, packed, axis=-1, num_outputs=3), layer, linear)
+
+
+def _queries_keys_values(
+    graph: Graph, x: str, layer: Module, linear: Linear, query_scale: float = 1
+) -> str:
+    weight, bias = _weights(*(layer / f"self_attn.{each}_proj" for each in "qkv"))
+    weight[:, : layer.config.hidden_size] *= query_scale
+    bias[: layer.config.hidden_size] *= query_scale
+    return linear(graph, _norm(graph, x, layer / "layer_norm1"), weight, bias)
+
+
+def _attend(graph: Graph, x: str, inputs: list[str], layer: Module, linear: Linear) -> str:
+    """The rest of a layer, from its queries, keys and values."""
+    mixed = graph.op("MultiHeadAttention", *inputs, num_heads=layer.config.num_attention_heads)
+    x = _residual(graph, x, linear(graph, mixed, *_weights(layer / "self_attn.out_proj")))
     return _mlp(graph, x, layer / "layer_norm2", layer / "mlp", linear)
 
 

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 
-from composight.arrays import Floats
+from composight.arrays import Floats, Ints
 from composight.errors import ConfigError, ModelError
+from composight.model.abridgement import Abridgement, named_arrays
 from composight.model.recipe import (
     CUDA_GRAPH,
     IMAGE_GRAPH,
@@ -35,6 +36,7 @@ from composight_training.backbones.agreement import (
 )
 from composight_training.backbones.registry import Profile, Source
 from composight_training.backbones.siglip import probes
+from composight_training.backbones.siglip.abridging import fit_abridgements, sample_prompts
 from composight_training.backbones.siglip.graph_builder import Graph
 from composight_training.backbones.siglip.int8 import int8_linear
 from composight_training.backbones.siglip.parameters import Module, read_towers
@@ -131,22 +133,32 @@ class Siglip:
     def export_texts(self, folder: Path) -> None:
         text, tokenizer = self._text, self._tokenizer()
         tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-        ids = np.array([encoding.ids for encoding in tokenizer.encode_batch(probes.TEXTS)])
+        sample_ids = sample_prompts(tokenizer)
+        probe_ids = np.array([encoding.ids for encoding in tokenizer.encode_batch(probes.TEXTS)])
         del tokenizer
-        rows, scales = _quantise_rows(text)
-        tokens = rows[ids] * scales[ids]
-        save_file({"rows": rows, "scales": scales}, folder / TOKEN_TABLE)
-        # It is made for its owner alone.
-        shutil.copymode(folder / TOKENIZER_FILE, folder / TOKEN_TABLE)
-        del rows
+        config = text.config
+        whole = Abridgement.none(probe_ids.shape[1], config.num_hidden_layers, config.hidden_size)
 
         def write(path: Path, linear: Linear) -> None:
             _save(text_tower(text, linear), path, "vectors", text.shape("head.weight")[0])
 
         write(folder / TEXT_GRAPH, int8_linear)
-        actual = open_session(folder / TEXT_GRAPH).run(tokens=tokens)[0]
-        expected = self._expected("texts", write, folder, tokens=tokens)
-        check_agreement(actual, expected, 0.99, self._source.name)
+        rows, scales = _quantise_rows(text)
+
+        def embed(ids: Ints) -> Floats:
+            return rows[ids] * scales[ids]
+
+        each = [whole.inputs(embed(ids)) for ids in probe_ids]
+        inputs = {name: np.concatenate([one[name] for one in each]) for name in each[0]}
+        expected = self._expected("texts", write, folder, **inputs)
+        tower = open_session(folder / TEXT_GRAPH, threads=1)
+        check_agreement(tower.run(**inputs)[0], expected, 0.99, self._source.name)
+        fitted = fit_abridgements(tower, sample_ids, embed, whole, config.num_attention_heads)
+        arrays = named_arrays([*fitted, whole])
+        del tower
+        save_file({"rows": rows, "scales": scales, **arrays}, folder / TOKEN_TABLE)
+        # It is made for its owner alone.
+        shutil.copymode(folder / TOKENIZER_FILE, folder / TOKEN_TABLE)
 
     def _export_region_head(self, recipe: FeatureRecipe, path: Path) -> None:
         head, width = self._vision / "head", self._vision.config.hidden_size
