@@ -7,7 +7,7 @@ MOVED = {
     "encoder": "model.encoder",
     "folders": "files.folders",
     "grouping": "vocabulary.grouping",
-    "inflection": "search.inflection",
+    "inflection": "search.text.inflection",
     "lexicon": "model.lexicon",
     "manifest": "model.manifest",
     "open_world": "recognition.open_world",
@@ -21,7 +21,7 @@ MOVED = {
     "recognizer": "recognition.recognizer",
     "runtime": "model.sessions",
     "spreadsheet": "files.spreadsheet",
-    "terms": "search.name_finder",
+    "terms": "search.text.name_finder",
     "vector_index": "vectors.flat_index",
     "vocabulary_file": "vocabulary.vocabulary_file",
 }

@@ -24,7 +24,7 @@ def test_index_then_search_with_the_model_that_the_gallery_last_used(run, photos
     assert "2 unchanged, 1 removed" in run("index", photos).out
     answer = json.loads(run("search", "red circle", "--top-k", 1, "--json").out)
     assert (answer["model"], len(answer["results"])) == (read_manifest(tiny_model).id, 1)
-    assert "The nearest are: circle" in run("search", "red cirle").err
+    assert "The nearest are: bar" in run("search", "red barx").err
     assert json.loads(run("search", "-blue", "bar", "--json").out)["query"]["excluded"] == ["blue"]
     assert "--topk" in run("search", "bar", "--topk", 3, code=2).err
     assert found(run, "--like", photos / "a.png", "--top-k", 1) == ["a.png"]

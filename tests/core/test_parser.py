@@ -117,7 +117,7 @@ def test_the_length_limit():
 
 def test_nearest_names():
     assert PARSER.nearest("Lether") == ("leather",)
-    assert PARSER.nearest("shoe")[:2] == ("casual shoes", "sports shoes")
+    assert PARSER.nearest("shoe") == ("shoes", "casual shoes", "sports shoes")
     assert PARSER.nearest("sneekers") == ("casual shoes",)
     assert PARSER.nearest("red") == ("red",)
     assert PARSER.nearest("xylophone") == ()
@@ -130,7 +130,7 @@ def test_every_builtin_name_parses_in_any_order():
     for object in words.objects * 3:
         composition = words.composition(rng.sample(attributes, 2), object)
         text = " ".join(rng.sample([*composition.attributes, object], 3))
-        assert parser.parse(text) == Query(composition.attributes, object), text
+        assert parser.parse(text) == Query(words.ordered(composition.attributes), object), text
     for alias, name in words.aliases.items():
         if name in (*words.attributes, *words.objects):
             assert parser.parse(alias) in (Query((name,)), Query(object=name)), alias
@@ -150,5 +150,5 @@ def test_any_text_gives_a_sound_query_or_a_query_error(words):
     except QueryError:
         return
     assert set(query.attributes) <= set(ATTRIBUTES) - set(query.excluded)
-    assert query.object in (*OBJECTS, None)
+    assert query.object in (*OBJECTS, "shoes", None)
     assert all((*query.other_words, *query.excluded))

@@ -1,10 +1,13 @@
+import copy
 import itertools
 
 import numpy as np
 import pytest
 
-from composight import AddedWord, Customisation, Query, Recognizer
+from composight import AddedWord, Customisation, Query, Recognizer, Vocabulary
 from composight.errors import QueryError, UnknownWordError
+from composight.model.lexicon import Lexicon
+from composight.search.planner import QueryPlanner
 from tests.shapes import COLOURS, OBJECTS, draw
 
 PICTURES = list(itertools.product(COLOURS, OBJECTS, (False, True)))
@@ -23,7 +26,7 @@ def vectors(recognizer):
 
 
 def best(plan, vectors, k):
-    return {PICTURES[i] for i in np.argsort(-(vectors @ plan.vector))[:k]}
+    return {PICTURES[i] for i in np.argsort(-plan.scores(vectors))[:k]}
 
 
 @pytest.mark.parametrize(
@@ -48,6 +51,62 @@ def test_the_matching_images_rank_first(recognizer, vectors, text, origin, wante
     assert np.all(np.diff(scores) >= 0)
     assert 0 <= scores[0] < 0.05
     assert 0.5 < scores[-1] <= 1
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("red or green circle", lambda c, shape, _: c in ("red", "green") and shape == "circle"),
+        ("red circle or bar", lambda c, shape, _: c == "red" and shape in ("circle", "bar")),
+        ("red circle or green bar", lambda *p: p[:2] in (("red", "circle"), ("green", "bar"))),
+        ("small or red bar", lambda c, shape, small: shape == "bar" and (small or c == "red")),
+        ("red circle or bar -small", lambda c, s, small: c == "red" and s != "cross" and not small),
+    ],
+)
+def test_any_alternative_will_do(recognizer, vectors, text, wanted):
+    plan = recognizer.plan(recognizer.parser.parse(text))
+
+    matches = {picture for picture in PICTURES if wanted(*picture)}
+
+    assert best(plan, vectors, len(matches)) == matches
+    assert np.median(np.sort(plan.scores(vectors))[-len(matches) :]) > 0.5
+
+
+@pytest.fixture(scope="module")
+def nested(recognizer):
+    model = copy.copy(recognizer.model)
+    nesting = {"bright": ("red", "green"), "bar": ("cross",)}
+    model.vocabulary = Vocabulary(**model.vocabulary.model_dump(), nesting=nesting)
+    return QueryPlanner(Lexicon(model))
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("bright circle", lambda c, shape, _: c in ("red", "green") and shape == "circle"),
+        ("green bar", lambda c, shape, _: c == "green" and shape in ("bar", "cross")),
+        ("circle not bright", lambda c, shape, _: c not in ("red", "green") and shape == "circle"),
+        ("red bar -cross", lambda *p: p[:2] == ("red", "bar")),
+    ],
+)
+def test_a_parent_matches_its_children(nested, vectors, text, wanted):
+    plan = nested.plan(nested.parse(text))
+    matches = {picture for picture in PICTURES if wanted(*picture)}
+
+    assert best(plan, vectors, len(matches)) == matches
+    pooled = np.argsort(-(plan.vectors @ vectors.T))[:, : len(matches)]
+    assert matches <= {PICTURES[i] for i in pooled.ravel()}
+
+
+def test_two_colours_score_highest_where_they_are_equally_likely(other_backbone_model):
+    recognizer = Recognizer.load(other_backbone_model)
+    layout, ids = recognizer.model.layout, recognizer.vocabulary.attribute_ids
+    red, green = (layout.word("attribute", ids[name]) for name in ("red", "green"))
+    shares = np.log([[0.5, 0.5], [0.98, 0.02], [0.02, 0.02]])
+
+    scores = recognizer.plan(Query(("red", "green"))).scores(shares @ [red, green])
+
+    np.testing.assert_allclose(scores, [1, 0.28, 0.04], atol=1e-3)
 
 
 def test_a_hit_is_explained_word_by_word(recognizer, vectors):

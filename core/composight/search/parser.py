@@ -1,74 +1,129 @@
-"""Reads a search text as attributes, one object, exclusions and other words."""
+"""Reads a search text as attributes, objects, alternatives, exclusions, a price and other words."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from composight.errors import QueryError
-from composight.search.name_finder import Term, TermFinder
-from composight.search.phrases import split_phrases
 from composight.search.query import Keep, Query
+from composight.search.rewording import Matcher, Rewording
+from composight.search.text.alternatives import join_choices, spell_out
+from composight.search.text.english import is_common, is_english
+from composight.search.text.exclusions import take_exclusions
+from composight.search.text.grammar import (
+    BREAKS,
+    PREPOSITIONS,
+    Term,
+    grammar_at,
+    plain_terms,
+    unknown_at,
+)
+from composight.search.text.name_finder import TermFinder
+from composight.search.text.phrases import split_phrases
+from composight.search.text.prices import take_price
 from composight.vocabulary import Kind, Vocabulary, normalise
 
 MAX_QUERY_LENGTH = 500
 MAX_SUGGESTED_WORDS = 12
 _NEAREST = 3
 
-_PREFIX_NEGATIONS = {"-", "non"}
-_LACKS = {"without", "no"}
-_NEGATIONS = {"not", "neither", "nor", "except", "excluding", "minus", "isn't", "aren't"}
-_NEGATIONS |= _PREFIX_NEGATIONS | _LACKS
-_PREPOSITIONS = {"with", "of", "in", "on", "at", "by", "near", "under", "over", "behind", "beside"}
-_PREPOSITIONS |= {"inside", "from", "to", "wearing", "holding"}
-_BREAKS = _PREPOSITIONS | {"and", "or", "but", ","}
-_FILLERS = {"a", "an", "the", "this", "that", "these", "those", "some", "any", "all", "my", "me"}
-_FILLERS |= {"i", "i'm", "it", "is", "are", "which", "has", "have", "for", "as", "like", "made"}
-_FILLERS |= {"show", "find", "search", "want", "need", "looking", "please", "same", "instead"}
-_FILLERS |= {
-    "anything",
-    "something",
-    "everything",
-    "only",
-    "colour",
-    "color",
-    "coloured",
-    "colored",
-}
-# Fillers before "of", even in a vocabulary that has them as objects.
-_FRAMES = {"photo", "photos", "photograph", "photographs", "picture", "pictures", "pic", "pics"}
-_FRAMES |= {"image", "images", "pair", "pairs"}
-_GRAMMAR = _NEGATIONS | _BREAKS | _FILLERS
-
 
 class QueryParser:
-    """Immutable and thread-safe. The grammar is English; names may be in any script.
+    """Immutable and thread-safe. Names may be in any script.
 
     With `phrases`, a text that names several things is read as a phrase for each.
     """
 
     def __init__(self, vocabulary: Vocabulary, *, phrases: bool = False) -> None:
         self._splits = phrases
-        self._finder = TermFinder(vocabulary, _GRAMMAR)
-        self._order = vocabulary.attribute_ids
+        self._vocabulary = vocabulary
+        self._finder = TermFinder(vocabulary)
+        self._rewording = Rewording(self._finder)
+        groups = vocabulary.attribute_groups
+        homes = {name: group for group, own in groups.items() for name in own.values}
+        self._groups = {
+            name: homes[vocabulary.members(name, "attribute")[0]]
+            for name in (*homes, *vocabulary.children("attribute"))
+        }
 
-    def parse(self, text: str, keep: Keep | None = None) -> Query:
-        """The query is empty if the text has nothing but fillers and punctuation."""
-        return self._parse(text, self._splits)
+    def parse(self, text: str, keep: Keep | None = None, match: Matcher | None = None) -> Query:
+        """The query is empty if the text has nothing but fillers and punctuation.
+
+        `match` is asked about foreign words that the dictionary lacks.
+        """
+        return self._parse(text, self._splits, keep, match)
 
     def parse_one(self, text: str) -> Query:
         """The text as the words of one thing, such as a label."""
-        return self._parse(text, False)
+        return self._parse(text, False, None, None)
 
     def name_of(self, word: str, kind: Kind) -> str | None:
         """The name that a word is another spelling or number of."""
-        first, *rest = self._finder.find(normalise(word)) or [Term("")]
-        return None if rest else first.attribute if kind == "attribute" else first.object
+        term = self._finder.term(normalise(word))
+        return term.attribute if kind == "attribute" else term.object
 
-    def _parse(self, text: str, splits: bool) -> Query:
+    def thing(self, excluded: str) -> Query | None:
+        """An exclusion as a phrase, if it names a known object."""
+        if excluded in self._groups:
+            return None
+        query = self._alternative(self._finder.find(excluded), [])
+        return query if query.object else None
+
+    def nearest(self, word: str) -> tuple[str, ...]:
+        """Up to three known names that end in the word, or that it may be a misspelling of."""
+        word = normalise(word[:MAX_QUERY_LENGTH])
+        terms = [self._finder.term(word)]
+        close = [] if terms[0].name or is_common(word) else self._rewording.speller.nearest(word)
+        close += [] if is_english(word) else [word[:-1]]  # Too doubtful to correct a short name.
+        terms += map(self._finder.term, close)
+        terms += self._finder.ending_in([word, *close])
+        names = (name for term in terms for name in (term.attribute, term.object) if name)
+        return tuple(dict.fromkeys(names))[:_NEAREST]
+
+    def suggestions(self, words: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """`nearest` for the first few words. Each takes milliseconds, so the rest get none."""
+        return {
+            word: tuple(name for name in self.nearest(word) if name != word)
+            if place < MAX_SUGGESTED_WORDS
+            else ()
+            for place, word in enumerate(dict.fromkeys(words))
+        }
+
+    def _parse(self, text: str, splits: bool, keep: Keep | None, match: Matcher | None) -> Query:
         if len(text) > MAX_QUERY_LENGTH:
             raise QueryError(
                 f"The query has {len(text):,} characters; the limit is {MAX_QUERY_LENGTH}."
             )
-        terms, exclusions = _take_exclusions(_unframed(self._finder.find(normalise(text))))
-        things = split_phrases(terms, _BREAKS, _GRAMMAR) if splits else []
+        price, text = take_price(normalise(text))
+        terms, corrections = self._rewording.reword(
+            plain_terms(self._finder.find(text)), keep, match
+        )
+        terms = plain_terms(terms)
+        terms, exclusions = take_exclusions([self._in_place(terms, i) for i in range(len(terms))])
+        # Choices are joined between exclusions, so that the places of those still hold.
+        joined: list[Term] = []
+        start, placed = 0, []
+        for place, name in exclusions:
+            joined += join_choices(terms[start : (start := place)], self._groups)
+            placed.append((len(joined), name))
+        joined += join_choices(terms[start:], self._groups)
+        return replace(self._query(joined, placed, splits), price=price, corrections=corrections)
+
+    def _in_place(self, terms: list[Term], i: int) -> Term:
+        """A group's name is a parent in "with a pattern", but not in "size 10" or "slim cut"."""
+        term, vocabulary = terms[i], self._vocabulary
+        group = vocabulary.attribute_groups.get(term.attribute or "")
+        if not group or term.attribute in vocabulary.attribute_ids or term.text.endswith("ed"):
+            return term
+        before = terms[i - 1] if grammar_at(terms, i - 1) is None else None
+        if before and self._groups.get(before.attribute or "") == term.attribute:
+            return Term("the")  # It adds nothing to "striped pattern".
+        if before or unknown_at(terms, i + 1):
+            return Term(term.text, None, term.object)
+        # Everything has one of such a group.
+        return Term("the") if group.pick == "one" else term
+
+    def _query(self, terms: list[Term], exclusions: list[tuple[int, str]], splits: bool) -> Query:
+        things = split_phrases(terms) if splits else []
         if len(things) < 2:
             return self._phrase(terms, [name for _, name in exclusions])
         excluded: list[list[str]] = [[] for _ in things]
@@ -77,159 +132,72 @@ class QueryParser:
         spans = (terms[places[0] : places[-1] + 1] for places in things)
         return Query.of_phrases(list(map(self._phrase, spans, excluded)))
 
-    def thing(self, excluded: str) -> Query | None:
-        """An exclusion as a phrase, if it names a known object."""
-        if excluded in self._order:
-            return None
-        query = self._phrase(self._finder.find(excluded), [])
-        return query if query.object else None
-
     def _phrase(self, terms: list[Term], excluded: list[str]) -> Query:
-        phrases = _phrases(terms)
-        head = _head(terms, phrases)
+        alternatives = spell_out(terms, self._groups)
+        return Query.any_of([self._alternative(each, excluded) for each in alternatives])
+
+    def _alternative(self, terms: list[Term], excluded: list[str]) -> Query:
+        runs = _runs(terms)
+        head = _head(terms, runs)
         object = None if head is None else terms[head].object
         attributes: set[str] = set()
         other_words: list[str] = []
-        for phrase in phrases:
+        for run in runs:
             # In "dog on a red sofa", it is not the dog that is red.
-            aside = head not in phrase and any(_only_object(terms[i]) for i in phrase)
-            for term in (terms[i] for i in phrase if i != head):
+            aside = head not in run and any(terms[i].only_object for i in run)
+            for term in (terms[i] for i in run if i != head):
                 if term.attribute and not aside:
                     attributes.add(term.attribute)
-                elif aside or not term.object or term.object != object:
+                elif aside or not (term.object and object):
+                    other_words.append(term.text)
+                elif object in self._vocabulary.parents(term.object, "object"):
+                    object = term.object  # "Sneaker shoes" are sneakers.
+                elif term.object not in (object, *self._vocabulary.parents(object, "object")):
                     other_words.append(term.text)
         for name in excluded:
-            if name in attributes or (name == object and name not in self._order):
+            if name in attributes or (name == object and name not in self._groups):
                 raise QueryError(f"The query both asks for {name!r} and excludes it.")
         return Query(
-            tuple(sorted(attributes, key=self._order.__getitem__)),
+            self._vocabulary.ordered(attributes),
             object,
             tuple(dict.fromkeys(excluded)),
             tuple(other_words),
         )
 
-    def nearest(self, word: str) -> tuple[str, ...]:
-        """Up to three known names that contain the word or are spelt like it."""
-        return self._finder.nearest(normalise(word[:MAX_QUERY_LENGTH]), _NEAREST)
-
-    def suggestions(self, words: Iterable[str]) -> dict[str, tuple[str, ...]]:
-        """`nearest` for the first few words. Each takes milliseconds, so the rest get none."""
-        return {
-            word: self.nearest(word) if place < MAX_SUGGESTED_WORDS else ()
-            for place, word in enumerate(dict.fromkeys(words))
-        }
-
-
-def _grammar(terms: list[Term], i: int) -> str | None:
-    """The word of grammar at this place, "" beyond either end, and None for any other term."""
-    if not 0 <= i < len(terms):
-        return ""
-    return terms[i].text if not terms[i].name and terms[i].text in _GRAMMAR else None
-
-
-def _unknown(terms: list[Term], i: int) -> bool:
-    return _grammar(terms, i) is None and not terms[i].name
-
-
-def _only_object(term: Term) -> bool:
-    return term.object is not None and term.attribute is None
-
-
-def _unframed(terms: list[Term]) -> list[Term]:
-    """Without "photo of", and with "anything but" as the exclusion that it is."""
-    kept = []
-    for i, term in enumerate(terms):
-        if term.text == "but" and _grammar(terms, i - 1) in ("anything", "everything", "all"):
-            kept.append(Term("except"))
-        elif term.text in _FRAMES and _grammar(terms, i + 1) == "of":
-            continue
-        elif term.name or term.text not in _FRAMES or _grammar(terms, i + 1) is None:
-            kept.append(term)
-    return kept
-
-
-def _take_exclusions(terms: list[Term]) -> tuple[list[Term], list[tuple[int, str]]]:
-    """The other terms, and each excluded name with the place among those where it stood."""
-    kept: list[Term] = []
-    excluded: list[tuple[int, str]] = []
-    i = 0
-    while i < len(terms):
-        negation = _grammar(terms, i)
-        if negation is None or negation not in _NEGATIONS:
-            kept.append(terms[i])
-            i += 1
-            continue
-        whole = negation in _LACKS and any(term.object for term in kept)
-        names, i = _negated(terms, i + 1, whole=whole, single=negation in _PREFIX_NEGATIONS)
-        excluded += [(len(kept), name) for name in names]
-        # A comma carries the negation on only in a list that is closed: "not red, blue or pink".
-        listed: list[str] = []
-        ahead = i
-        while negation not in _PREFIX_NEGATIONS:
-            if (link := _grammar(terms, ahead)) == "," and _grammar(terms, ahead + 1) == "or":
-                link, ahead = "or", ahead + 1
-            if link not in ("or", ",") and (link != "and" or negation == "not"):
-                break
-            names, ahead = _negated(terms, ahead + 1, whole=whole, single=False)
-            if not names:
-                break
-            listed += names
-            if link != ",":
-                excluded += [(len(kept), name) for name in listed]
-                listed, i = [], ahead
-    return kept, excluded
-
 
 def _owner(terms: list[Term], things: list[list[int]], place: int) -> int:
     """The phrase of an exclusion: the one before it, except as in "coat and non-black bag"."""
-    leads = _grammar(terms, place - 1) is not None and _grammar(terms, place) is None
+    leads = grammar_at(terms, place - 1) is not None and grammar_at(terms, place) is None
     begun = [number for number, places in enumerate(things) if places[0] < place + leads]
     return begun[-1] if begun else 0
 
 
-def _negated(terms: list[Term], i: int, *, whole: bool, single: bool) -> tuple[list[str], int]:
-    """What a negation just before `i` excludes, and the place where it ends."""
-    while _grammar(terms, i) in _FILLERS or _grammar(terms, i) in ("in", "of", "on", "from"):
-        i += 1
-    if _grammar(terms, i) is not None:
-        return [], i
-    end = i + 1
-    while not single and _grammar(terms, end) is None:
-        if not (whole or (_unknown(terms, i) and _unknown(terms, end))):
-            break
-        end += 1
-    run = terms[i:end]
-    if len(run) == 1 or all(term.attribute for term in run):
-        return [term.name or term.text for term in run], end
-    return [" ".join(term.text for term in run)], end
-
-
-def _phrases(terms: list[Term]) -> list[list[int]]:
+def _runs(terms: list[Term]) -> list[list[int]]:
     """The places of the terms that carry meaning, cut at prepositions and conjunctions."""
-    phrases: list[list[int]] = [[]]
+    runs: list[list[int]] = [[]]
     for i in range(len(terms)):
-        if (word := _grammar(terms, i)) is None:
-            phrases[-1].append(i)
-        elif word in _BREAKS:
-            phrases.append([])
-    return [phrase for phrase in phrases if phrase]
+        if (word := grammar_at(terms, i)) is None:
+            runs[-1].append(i)
+        elif word in BREAKS:
+            runs.append([])
+    return [run for run in runs if run]
 
 
-def _head(terms: list[Term], phrases: list[list[int]]) -> int | None:
-    """The place of the object: the last in the first phrase that has one, as in "dog bed"."""
-    for phrase in phrases:
-        if objects := [i for i in phrase if _only_object(terms[i])]:
+def _head(terms: list[Term], runs: list[list[int]]) -> int | None:
+    """The place of the object: the last in the first run that has one, as in "dog bed"."""
+    for run in runs:
+        if objects := [i for i in run if terms[i].only_object]:
             return objects[-1]
-        last = phrase[-1]
-        if _could_lead(terms, last) and _grammar(terms, last + 1) in _PREPOSITIONS:
+        last = run[-1]
+        if _could_lead(terms, last) and grammar_at(terms, last + 1) in PREPOSITIONS:
             return last
     return next((i for i in reversed(range(len(terms))) if _could_lead(terms, i)), None)
 
 
 def _could_lead(terms: list[Term], i: int) -> bool:
     """Whether a name such as "orange" is an object here: not in "orange hoodie" or "but orange"."""
-    around = {_grammar(terms, i - 1), _grammar(terms, i + 1)}
-    joined = _grammar(terms, i - 1) in ("but", "in") or bool(around & {"and", "or"})
+    around = {grammar_at(terms, i - 1), grammar_at(terms, i + 1)}
+    joined = grammar_at(terms, i - 1) in ("but", "in") or "and" in around
     # An unknown word after it is probably the thing meant, unless it is as in "kids playing".
-    qualifies = joined or (_unknown(terms, i + 1) and not terms[i + 1].text.endswith("ing"))
+    qualifies = joined or (unknown_at(terms, i + 1) and not terms[i + 1].text.endswith("ing"))
     return terms[i].object is not None and not qualifies

@@ -14,7 +14,9 @@ from composight.search.look import look_in
 from composight.search.parser import QueryParser
 from composight.search.query import Keep, Query
 from composight.search.ranking import SearchPlan, plan_search, unknown_words
+from composight.search.resolution import by_rivalry, resolve
 from composight.search.scene_ranking import ScenePlan
+from composight.search.translation.tower_matcher import TowerMatcher, is_multilingual
 from composight.vocabulary.composition import Composition
 
 
@@ -30,16 +32,29 @@ class QueryPlanner:
     def parser(self) -> QueryParser:
         return QueryParser(self.vocabulary, phrases=self.model.regions is not None)
 
+    @cached_property
+    def _matcher(self) -> TowerMatcher | None:
+        return TowerMatcher(self._lexicon) if is_multilingual(self.model) else None
+
     def parse(self, query: str | Query, keep: Keep | None = None) -> Query:
         """`keep` is asked about each word that is about to be corrected."""
         if isinstance(query, str):
-            return self.parser.parse(query, keep)
+            return self.parser.parse(query, keep, self._matcher)
         if len(query.phrases) > 1 and self.model.regions is None:
             raise QueryError(f"Model {self.model.id} has no regions, so a query has one phrase.")
         return Query.of_phrases(query.phrases).noted(query) if query.phrases else query
 
     def needs_text_tower(self, query: str | Query) -> bool:
-        return bool(unknown_words(self.model, self.vocabulary, self.parse(query)))
+        """Without running it: a foreign word that it may match is an unknown one until then."""
+        query = self.parser.parse(query) if isinstance(query, str) else self.parse(query)
+        if unknown_words(self.model, self.vocabulary, query):
+            return True
+        phrases = (resolve(self.vocabulary, each) for each in query.phrases or [query])
+        return any(
+            len(by_rivalry(self.vocabulary, each.attributes)) < len(each.attributes)
+            for phrase in phrases
+            for each in phrase.alternatives or [phrase]
+        )
 
     def plan(self, query: Query, like: Floats | None = None) -> SearchPlan:
         """How to rank a gallery for a query, alone or starting from an image's vector."""
@@ -61,9 +76,8 @@ class QueryPlanner:
 
     def suggestions(self, query: Query) -> dict[str, tuple[str, ...]]:
         """The nearest known words for each of the query's that is not in the vocabulary."""
-        attributes, objects = self.vocabulary.attribute_ids, self.vocabulary.object_ids
         words = (*query.other_words, *query.excluded)
-        return self.parser.suggestions(w for w in words if w not in attributes and w not in objects)
+        return self.parser.suggestions(w for w in words if not self.vocabulary.kinds(w))
 
 
 def likely_queries(model: Model, count: int) -> Floats:

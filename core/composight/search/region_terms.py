@@ -5,8 +5,9 @@ of the two, each with the log-probability of its best region, counted up from `L
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 
 import numpy as np
 
@@ -14,12 +15,18 @@ from composight.arrays import Floats, Ints
 from composight.model.region_head import RegionHead
 from composight.model.scenes import Scenes
 from composight.search.query import Query
+from composight.search.resolution import by_rivalry
+from composight.vocabulary import Vocabulary
 
 LEAST_MATCH = math.log(0.002)
 """Below this log-probability a photo is no match, and is ranked by region 0 alone."""
 
 _OBJECTS, _ATTRIBUTES, _PAIRS = 32, 24, 128
 _PAIRED_OBJECTS = 16
+_MOST_BOUNDS = 32  # Each is a search of the index.
+_MOST_WAYS = 1024
+
+Bound = tuple[dict[int, float], float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +61,35 @@ def region_terms(scenes: Scenes) -> SparseVectors:
     return SparseVectors(np.hstack([object_terms, count + ids, pair_terms]), values.clip(0))
 
 
-def query_terms(head: RegionHead, phrases: Sequence[Query]) -> tuple[dict[int, float], float]:
+def query_bounds(
+    head: RegionHead, vocabulary: Vocabulary, phrases: Sequence[Query]
+) -> tuple[tuple[Bound, ...], bool]:
+    """`query_terms` for each way in which names can meet the phrases' parents and alternatives.
+
+    A score is at most the sum of the probabilities that these bound, if the flag says so. If not,
+    they only point to likely photos.
+    """
+    ways: list[list[Query]] = []
+    for spread in (True, False):  # Leaving out an attribute only loosens a bound.
+        ways = [[*_ways(vocabulary, phrase, spread=spread)] for phrase in phrases]
+        if math.prod(map(len, ways)) <= _MOST_BOUNDS:
+            bounds = tuple(query_terms(head, each) for each in product(*ways))
+            return bounds, all(terms for terms, _ in bounds)
+    return (query_terms(head, [each for own in ways for each in own]),), False
+
+
+def _ways(vocabulary: Vocabulary, phrase: Query, *, spread: bool) -> Iterator[Query]:
+    for each in phrase.alternatives or [phrase]:
+        # Two colours may score above either one.
+        alone = (own[0] for own in by_rivalry(vocabulary, each.attributes) if len(own) == 1)
+        members = [vocabulary.members(name, "attribute") for name in alone]
+        members = [own for own in members if len(own) <= (_MOST_BOUNDS if spread else 1)]
+        objects = vocabulary.members(each.object, "object") if each.object else [None]
+        for object, *attributes in islice(product(objects, *members), _MOST_WAYS):
+            yield Query(tuple(filter(None, attributes)), object, (), each.other_words)
+
+
+def query_terms(head: RegionHead, phrases: Sequence[Query]) -> Bound:
     """Weights for terms, and the constant that makes their sum a bound on the phrases' score.
 
     Words that the model lacks, and exclusions, can only lower a score, and so have no terms.

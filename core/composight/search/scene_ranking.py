@@ -19,8 +19,9 @@ from composight.search.look import Look
 from composight.search.parser import QueryParser
 from composight.search.phrase_ranking import NEVER, PhrasePlan
 from composight.search.query import MAX_PHRASES, Query
-from composight.search.ranking import Part, resolve, unknown_words
-from composight.search.region_terms import query_terms
+from composight.search.ranking import Part, unknown_words
+from composight.search.region_terms import query_bounds
+from composight.search.resolution import lacking, resolve
 
 # In a product shot, the best region's share of the log-score. The whole photo has the rest, since
 # the regions of one object are its fragments, which say less than the whole does.
@@ -39,10 +40,10 @@ class Match:
 
 
 class ScenePlan:
-    """`terms` and `constant` bound a photo's log-score: see `region_terms`.
+    """Each of `bounds` has terms and a constant. Together they bound a score: see `query_bounds`.
 
-    Where `bounded` is false they only point to likely photos, as does `vector`, the query of whole
-    photos. With `reads_joint`, region 0 may score a little above the bound.
+    Where `bounded_by_all` is false they only point to likely photos, as do `vectors`, which rank
+    whole photos. With `reads_joint`, region 0 may score a little above the bound.
     """
 
     def __init__(
@@ -54,7 +55,7 @@ class ScenePlan:
         look: Look | None = None,
     ) -> None:
         model, vocabulary = lexicon.model, lexicon.vocabulary
-        phrases = [resolve(lexicon, each) for each in query.phrases or [query]]
+        phrases = [resolve(vocabulary, each) for each in query.phrases or [query]]
         most = 1 if look else MAX_PHRASES
         if len(phrases) > most:
             raise QueryError(f"The query asks for {len(phrases)} things; the limit is {most}.")
@@ -64,7 +65,7 @@ class ScenePlan:
         things = {name: parser.thing(name) for name in joined.excluded}
         self._phrases = []
         for phrase in phrases:
-            own = replace(phrase, excluded=tuple(n for n in phrase.excluded if not things[n]))
+            own = lacking(phrase, (name for name in phrase.excluded if not things[name]))
             if not look and own == Query():  # Region 0 must have something to rank by.
                 own = phrase
             self._phrases.append(PhrasePlan(lexicon, own, look))
@@ -76,12 +77,13 @@ class ScenePlan:
         self.query = Query.of_phrases(self.phrases)
         self.whole = self._phrases[0].whole
         self.vector = np.mean([each.whole.vector for each in self._phrases], axis=0)
-        self.terms, self.constant = query_terms(head, plans)
-        self.vectors = self.vector[None]
-        self.bounds = ((self.terms, self.constant),)
+        self.vectors = self.whole.vectors if len(phrases) == 1 else self.vector[None]
+        self.bounds, complete = query_bounds(head, vocabulary, plans)
         self._by_regions_alone = len(phrases) > 1 or look is not None
-        self.bounded = bool(self.terms) and not (look or model.layout.reads_embedding(self.vector))
-        self.reads_joint = bool(model.layout.joint_of(self.vector).any())
+        self.bounded_by_all = complete and not (look or model.layout.reads_embedding(self.vector))
+        self.terms, self.constant = self.bounds[0]
+        self.bounded = self.bounded_by_all and len(self.bounds) == 1
+        self.reads_joint = bool(model.layout.joint_of(self.whole.readings).any())
 
     def match(self, scenes: Scenes) -> "Matches":
         scores = np.stack([each.scores(scenes) for each in self._phrases], axis=1)

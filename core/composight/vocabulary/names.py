@@ -3,7 +3,7 @@
 import difflib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, Self
 
@@ -140,6 +140,12 @@ class Vocabulary(BaseModel):
                 for child in below:
                     above[kind].setdefault(child, []).append(parent)
         return above
+
+    def ordered(self, attributes: Collection[str]) -> tuple[str, ...]:
+        """Attributes and parents in vocabulary order, but for a parent of another of them."""
+        wider = {parent for name in attributes for parent in self.parents(name, "attribute")}
+        places = {n: self.attribute_ids[self.members(n, "attribute")[0]] for n in attributes}
+        return tuple(sorted(places.keys() - wider, key=lambda name: (places[name], name)))
 
     def rivals(self, attribute: str) -> tuple[str, ...]:
         """The attributes that a thing with this one cannot have, the attribute among them."""

@@ -45,7 +45,9 @@ def children(
             else:
                 found.pop(parent, None)
     for group, values in named.items():
-        found[group] += values
+        # A shirt "without a pattern" may well be plain.
+        denials = {"plain", "solid", "none", f"no {group}", f"{group.removesuffix('s')}less"}
+        found[group] += [name for name in values if name not in denials]
     own = {p: tuple(dict.fromkeys(c for c in below if c != p)) for p, below in found.items()}
     return {parent: below for parent, below in own.items() if below}
 

@@ -27,7 +27,7 @@ def test_a_text_finds_images_of_its_composition(client, samples, sample):
 def test_the_structured_form_answers_as_the_text_does(client):
     words = {"attributes": ["red"], "object": "circle", "excluded": ["blue"]}
     assert body(client.post("/v1/search", json=words)) == body(search(client, q="red circle -blue"))
-    assert "not in both" in problem(client.post("/v1/search", json=words | {"q": "red"}), 422)
+    assert "one of them only" in problem(client.post("/v1/search", json=words | {"q": "red"}), 422)
 
 
 def test_pages_follow_each_other(client, samples):
@@ -50,9 +50,9 @@ def test_an_excluded_word_is_not_among_the_hits(client, samples):
 
 
 def test_an_unknown_word_comes_back_with_the_nearest_known_ones(client):
-    query = body(search(client, q="red cirle"))["query"]
-    assert query["other_words"] == ["cirle"]
-    assert "circle" in query["suggestions"]["cirle"]
+    query = body(search(client, q="barx cirle"))["query"]
+    assert (query["object"], query["other_words"]) == ("circle", ["barx"])
+    assert query["suggestions"] == {"barx": ["bar"]}
     assert "circle" in problem(client.post("/v1/search", json={"object": "cirle"}), 422)
 
 

@@ -1,13 +1,13 @@
 """Cuts a text into terms: vocabulary names however they are spelt, and the words between."""
 
-import difflib
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from composight.search.inflection import attribute_forms, object_forms
-from composight.vocabulary import Vocabulary
+from composight.search.text.grammar import GRAMMAR, Term
+from composight.search.text.inflection import attribute_forms, object_forms
+from composight.vocabulary import KINDS, Vocabulary
 
 # Scripts written without spaces (Thai, Lao, Burmese, Khmer, kana, Han): a token is a character.
 _UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -23,19 +23,6 @@ _TOKEN = re.compile(
 _SIGNS = {"&": "and", "/": "or", "w/": "with", "w/o": "without", ";": ",", "–": "-", "−": "-"}
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
-    """`text` is as typed. A term with neither name is a word of grammar or an unknown one."""
-
-    text: str
-    attribute: str | None = None
-    object: str | None = None
-
-    @property
-    def name(self) -> str | None:
-        return self.attribute or self.object
-
-
 @dataclass(slots=True)
 class _Meaning:
     words: frozenset[str]
@@ -47,28 +34,39 @@ def _words(text: str) -> list[str]:
     return [_SIGNS.get(token, token) for token in _TOKEN.findall(text)]
 
 
-def _fold(word: str) -> str:
+def fold(word: str) -> str:
     """Without what people leave out when they type: apostrophes and accents."""
     return re.sub(r"[',\-\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))
 
 
+def text_of(words: Iterable[str]) -> str:
+    """A text in which the finder finds these words again."""
+    return "".join(word if word == "-" else f"{word} " for word in words if word).strip()
+
+
 def _key(text: str) -> str:
-    return "".join(map(_fold, _words(text)))
+    return "".join(map(fold, _words(text)))
 
 
 class TermFinder:
-    """`grammar` holds the words that are part of a name only where the name has them too."""
+    """Finds names, aliases and parents."""
 
-    def __init__(self, vocabulary: Vocabulary, grammar: Collection[str]) -> None:
-        self._grammar = grammar
+    def __init__(self, vocabulary: Vocabulary) -> None:
         names = {name: name for name in (*vocabulary.attributes, *vocabulary.objects)}
         self._exact: dict[str, _Meaning] = {}
-        for spelling, name in [*names.items(), *vocabulary.aliases.items()]:
+        spelt = [*names.items(), *vocabulary.aliases.items()]
+        # The group "bags" must not hide the plural of "bag", nor "colour" the filler.
+        taken = GRAMMAR.union(*(object_forms(spelling) for spelling, _ in spelt))
+        parents = [p for kind in KINDS for p in vocabulary.children(kind) if p not in taken]
+        for spelling, name in [*spelt, *zip(parents, parents, strict=True)]:
             meaning = self._exact.setdefault(spelling, _Meaning(frozenset(_words(spelling))))
-            if name in vocabulary.attribute_ids:
+            # A name is only of its own kind, even if a group of the other is called the same.
+            kinds = [k for k in KINDS if name in vocabulary.ids(k)] or vocabulary.kinds(name)
+            if "attribute" in kinds:
                 meaning.attribute = meaning.attribute or name
-            if name in vocabulary.object_ids:
+            if "object" in kinds:
                 meaning.object = meaning.object or name
+        self.spellings = list(self._exact)
 
         self._loose: dict[str, _Meaning] = {}
         for spelling, meaning in self._exact.items():
@@ -81,6 +79,8 @@ class TermFinder:
                 if not meaning.object:
                     found = self._loose.setdefault(_key(form), _Meaning(meaning.words))
                     found.attribute = found.attribute or meaning.attribute
+        for group in vocabulary.attribute_groups.keys() & parents:  # "Patterned"
+            self._loose.setdefault(_key(f"{group.removesuffix('e')}ed"), self._exact[group])
         # A real spelling beats a derived form, though "kids'" must not hide the plural "kids".
         for spelling, meaning in reversed(self._exact.items()):
             if "'" not in spelling or _key(spelling) not in self._loose:
@@ -92,7 +92,7 @@ class TermFinder:
         """The terms of a normalised text. The longest name wins."""
         tokens = list(_TOKEN.finditer(text))
         words = [_SIGNS.get(token[0], token[0]) for token in tokens]
-        folded = [_fold(word) for word in words]
+        folded = [fold(word) for word in words]
         terms: list[Term] = []
         start, unknown_end = 0, None
         while start < len(tokens):
@@ -106,7 +106,7 @@ class TermFinder:
                 meaning = self._exact.get(typed) or self._loose.get(key)
                 if meaning and self._fits(words[start : end + 1], meaning):
                     term, after = Term(typed, meaning.attribute, meaning.object), end + 1
-            unknown = not term.name and term.text not in self._grammar
+            unknown = not term.name and term.text not in GRAMMAR
             if unknown and unknown_end is not None:
                 # The parts of "v-neck", "3/4" or an unspaced word stay one word.
                 gap = text[unknown_end : tokens[start].start()]
@@ -117,15 +117,17 @@ class TermFinder:
         return terms
 
     def _fits(self, words: Iterable[str], meaning: _Meaning) -> bool:
-        """So that "a corn" is not "acorn"."""
-        return all(word in meaning.words or word not in self._grammar for word in words)
+        """A word of grammar is in a name only if the name has it: "a corn" is no "acorn"."""
+        return all(word in meaning.words or word not in GRAMMAR for word in words)
 
-    def nearest(self, word: str, count: int) -> tuple[str, ...]:
-        if known := self._exact.get(word) or self._loose.get(_key(word)):
-            return tuple(dict.fromkeys(filter(None, (known.attribute, known.object))))
-        forms = object_forms(word)
-        longer = [s for s, meaning in self._exact.items() if not forms.isdisjoint(meaning.words)]
-        alike = difflib.get_close_matches(word, self._exact, 2 * count, cutoff=0.72)
-        meanings = (self._exact[spelling] for spelling in (*longer, *alike))
-        names = (name for each in meanings for name in (each.attribute, each.object) if name)
-        return tuple(dict.fromkeys(names))[:count]
+    def term(self, text: str) -> Term:
+        """A normalised text as one term."""
+        meaning = self._exact.get(text) or self._loose.get(_key(text))
+        if meaning and self._fits(_words(text), meaning):
+            return Term(text, meaning.attribute, meaning.object)
+        return Term(text)
+
+    def ending_in(self, words: Iterable[str]) -> list[Term]:
+        """The names of several words whose last is one of these."""
+        ends = tuple(f" {form}" for word in words for form in object_forms(word))
+        return [self.term(spelling) for spelling in self._exact if spelling.endswith(ends)]

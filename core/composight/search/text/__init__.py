@@ -1,0 +1,1 @@
+"""From an English text to terms: its names, prices, exclusions and alternatives."""

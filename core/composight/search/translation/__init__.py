@@ -1,0 +1,1 @@
+"""From Spanish, German, French and Portuguese words to those of a vocabulary."""
