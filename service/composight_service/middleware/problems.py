@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from composight import errors
+from composight_service.middleware.field_faults import in_plain_words
 from composight_service.middleware.redaction import WITHHELD, redact, redact_refusal
 
 MEDIA_TYPE = "application/problem+json"
@@ -81,8 +82,5 @@ def handle_errors(app: FastAPI) -> None:
         if isinstance(error.body, bytes):
             advice = "Send the body as JSON, with the header `Content-Type: application/json`."
             return problem_response(errors.InvalidInputError(advice))
-        faults = (
-            f"{'.'.join(str(part)[:100] for part in fault['loc'])}: {fault['msg']}."
-            for fault in error.errors()[:10]
-        )
+        faults = map(in_plain_words, error.errors()[:10])
         return problem_response(errors.InvalidInputError(" ".join(faults)))

@@ -76,3 +76,16 @@ def test_a_bad_parameter_is_named(client, photo, query):
 )
 def test_a_request_without_one_image_says_so(client, request_parts, cause):
     assert cause in problem(client.post("/v1/recognize", **request_parts), 422)
+
+
+def test_a_bad_field_is_explained_in_plain_words(client):
+    refusals = {
+        "`q` must have at most 500 characters.": client.get("/v1/search", params={"q": "a" * 501}),
+        "`top_k` must be at least 1.": client.get("/v1/search?q=red&top_k=0"),
+        "`top_k` must be a whole number.": client.get("/v1/search?q=red&top_k=x"),
+        "`object` is missing. `thing` is not a known field.": client.post(
+            "/v1/compositions", json={"thing": "bar"}
+        ),
+        "The request's body must be a JSON object.": client.post("/v1/compositions", json=[1]),
+    }
+    assert [problem(answer, 422) for answer in refusals.values()] == list(refusals)

@@ -47,6 +47,6 @@ def test_one_training_runs_at_a_time_and_a_killed_one_is_reported(start):
     wait_until(trainers)[0].kill()
     training = wait_until(ended)
     assert training["task"]["state"] == "failed"
-    assert "code -9" in training["task"]["error"]
+    assert "for want of memory" in training["task"]["error"]
     assert training["comparison"] is None
     assert body(client.get("/v1/model"))["id"] == model

@@ -16,6 +16,7 @@ from composight.retraining_job import RetrainingJob, RetrainingReport
 from composight_index.curation.retraining.examples import Examples
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+_KILLED = -9  # By SIGKILL, which Windows has no name for.
 
 
 def train_apart(examples: Examples, folder: Path, device: Device, on_progress: Progress) -> Path:
@@ -50,11 +51,17 @@ def train_apart(examples: Examples, folder: Path, device: Device, on_progress: P
             child.kill()
             reader.join()
     if child.returncode:
-        raise UnavailableError(
-            latest.error
-            or f"The training process ended with code {child.returncode}; the log has its output."
-        )
+        raise UnavailableError(latest.error or _ending(child.returncode))
     return job.new_model
+
+
+def _ending(code: int) -> str:
+    if code == _KILLED:
+        return (
+            "The system stopped the training, most likely for want of memory. "
+            "Free some, or give the server more, and train again."
+        )
+    return "The training ended unexpectedly. The server's log has the cause."
 
 
 def _relay(lines: Iterable[bytes], reports: queue.SimpleQueue[bytes | None]) -> None:
