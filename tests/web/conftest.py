@@ -48,7 +48,7 @@ def visit(browser):
             if not request.url.removeprefix("blob:").startswith(server.url):
                 faults.append(request.url)
 
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", on_console)
         page.on("request", on_request)
         page.goto(path)
