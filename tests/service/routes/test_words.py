@@ -37,6 +37,22 @@ def test_an_added_word_is_known_to_the_next_server_too(start):
     assert "shiny" not in body(later.get("/v1/vocabulary"))["attributes"]
 
 
+def test_a_label_is_read_as_a_search_is(client):
+    def read(text):
+        return body(client.get("/v1/vocabulary/reading", params={"q": text}))
+
+    reading = read("Crimson cirles, not small")
+    assert (reading["attributes"], reading["object"]) == (["red"], "circle")
+    assert (reading["excluded"], reading["corrections"]) == (["small"], {"cirles": "circle"})
+    assert read("red shapes")["choices"] == {"shapes": ["circle", "cross", "bar"]}
+    assert read("shiny bar")["other_words"] == ["shiny"]
+
+
+def test_a_word_may_not_hold_the_separator_of_labels(client):
+    word = {"name": "red;shiny", "kind": "attribute"}
+    assert "';'" in problem(client.post("/v1/vocabulary/words", json=word), 422)
+
+
 def test_a_lower_min_feasibility_shows_what_the_mask_removes(start, photo):
     client = start()
     pair = {"attribute": "red", "object": "circle"}
