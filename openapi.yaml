@@ -12,6 +12,19 @@ paths:
       description: The images that best match a text, such as `red wallet not striped`.
       operationId: search
       parameters:
+      - name: facet_by
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          maxItems: 64
+          description: Count the matches' values of these metadata fields.
+          title: Facet By
+        description: Count the matches' values of these metadata fields.
       - name: q
         in: query
         required: false
@@ -47,9 +60,9 @@ paths:
           anyOf:
           - type: number
           - type: 'null'
-          description: Leave out hits whose `score` is lower.
+          description: Leave out hits whose `score` is lower, and count those that are left as the matches.
           title: Min Score
-        description: Leave out hits whose `score` is lower.
+        description: Leave out hits whose `score` is lower, and count those that are left as the matches.
       - name: explain
         in: query
         required: false
@@ -64,10 +77,53 @@ paths:
         required: false
         schema:
           type: boolean
-          description: Count the words predicted for the best 100 matches.
+          description: Count the words of the matches.
           default: false
           title: Facets
-        description: Count the words predicted for the best 100 matches.
+        description: Count the words of the matches.
+      - name: sort
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: 'List the matches by a metadata field: `price` rises and `-price` falls.
+
+
+            `newest` and `oldest` go by when an image was added.'
+          title: Sort
+        description: 'List the matches by a metadata field: `price` rises and `-price` falls.
+
+
+          `newest` and `oldest` go by when an image was added.'
+      - name: group_by
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Give only the first hit for each value of this metadata field.
+          title: Group By
+        description: Give only the first hit for each value of this metadata field.
+      - name: filter
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 32768
+          - type: 'null'
+          description: A `Filter`, as JSON.
+          examples:
+          - '{"metadata": {"price": {"lt": 50}}}'
+          title: Filter
+        description: A `Filter`, as JSON.
       - name: with_attribute
         in: query
         required: false
@@ -78,9 +134,9 @@ paths:
             minLength: 1
             maxLength: 200
           maxItems: 64
-          description: Keep only images predicted to have all of these.
+          description: More of the filter's `attributes`.
           title: With Attribute
-        description: Keep only images predicted to have all of these.
+        description: More of the filter's `attributes`.
       - name: with_object
         in: query
         required: false
@@ -91,9 +147,9 @@ paths:
             minLength: 1
             maxLength: 200
           maxItems: 64
-          description: Keep only images predicted to be one of these.
+          description: More of the filter's `objects`.
           title: With Object
-        description: Keep only images predicted to be one of these.
+        description: More of the filter's `objects`.
       - name: box
         in: query
         required: false
@@ -139,7 +195,7 @@ paths:
       tags:
       - search
       summary: Search Structured
-      description: A search with its words taken apart, or with a filter on metadata.
+      description: A search as JSON, whose words may be taken apart. Without words, it lists what is kept.
       operationId: search_structured
       requestBody:
         required: true
@@ -170,6 +226,19 @@ paths:
       description: Images like an uploaded photo, changed as `q` says. The photo is not stored.
       operationId: search_by_photo
       parameters:
+      - name: facet_by
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          maxItems: 64
+          description: Count the matches' values of these metadata fields.
+          title: Facet By
+        description: Count the matches' values of these metadata fields.
       - name: q
         in: query
         required: false
@@ -205,9 +274,9 @@ paths:
           anyOf:
           - type: number
           - type: 'null'
-          description: Leave out hits whose `score` is lower.
+          description: Leave out hits whose `score` is lower, and count those that are left as the matches.
           title: Min Score
-        description: Leave out hits whose `score` is lower.
+        description: Leave out hits whose `score` is lower, and count those that are left as the matches.
       - name: explain
         in: query
         required: false
@@ -222,10 +291,53 @@ paths:
         required: false
         schema:
           type: boolean
-          description: Count the words predicted for the best 100 matches.
+          description: Count the words of the matches.
           default: false
           title: Facets
-        description: Count the words predicted for the best 100 matches.
+        description: Count the words of the matches.
+      - name: sort
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: 'List the matches by a metadata field: `price` rises and `-price` falls.
+
+
+            `newest` and `oldest` go by when an image was added.'
+          title: Sort
+        description: 'List the matches by a metadata field: `price` rises and `-price` falls.
+
+
+          `newest` and `oldest` go by when an image was added.'
+      - name: group_by
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+          - type: 'null'
+          description: Give only the first hit for each value of this metadata field.
+          title: Group By
+        description: Give only the first hit for each value of this metadata field.
+      - name: filter
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 32768
+          - type: 'null'
+          description: A `Filter`, as JSON.
+          examples:
+          - '{"metadata": {"price": {"lt": 50}}}'
+          title: Filter
+        description: A `Filter`, as JSON.
       - name: with_attribute
         in: query
         required: false
@@ -236,9 +348,9 @@ paths:
             minLength: 1
             maxLength: 200
           maxItems: 64
-          description: Keep only images predicted to have all of these.
+          description: More of the filter's `attributes`.
           title: With Attribute
-        description: Keep only images predicted to have all of these.
+        description: More of the filter's `attributes`.
       - name: with_object
         in: query
         required: false
@@ -249,9 +361,9 @@ paths:
             minLength: 1
             maxLength: 200
           maxItems: 64
-          description: Keep only images predicted to be one of these.
+          description: More of the filter's `objects`.
           title: With Object
-        description: Keep only images predicted to be one of these.
+        description: More of the filter's `objects`.
       - name: box
         in: query
         required: false
@@ -308,8 +420,22 @@ paths:
       tags:
       - search
       summary: Get Facets
-      description: How often each word is predicted over the whole gallery.
+      description: The words and the metadata fields of the whole gallery, counted.
       operationId: get_facets
+      parameters:
+      - name: facet_by
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          maxItems: 64
+          description: Count the values of these metadata fields. Commas may separate them.
+          title: Facet By
+        description: Count the values of these metadata fields. Commas may separate them.
       responses:
         '200':
           description: Successful Response
@@ -329,14 +455,28 @@ paths:
       tags:
       - search
       summary: Filter Facets
-      description: How often each word is predicted over the images that a filter keeps.
+      description: The words and the metadata fields of the images that a filter keeps, counted.
       operationId: filter_facets
+      parameters:
+      - name: facet_by
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+          maxItems: 64
+          description: Count the values of these metadata fields. Commas may separate them.
+          title: Facet By
+        description: Count the values of these metadata fields. Commas may separate them.
       requestBody:
+        required: true
         content:
           application/json:
             schema:
               $ref: '#/components/schemas/Filter'
-        required: true
       responses:
         '200':
           description: Successful Response
@@ -2225,6 +2365,70 @@ components:
       required:
       - compositions
       title: Compositions
+    Conditions:
+      properties:
+        attributes:
+          items:
+            anyOf:
+            - type: string
+              maxLength: 200
+              minLength: 1
+            - items:
+                type: string
+                maxLength: 200
+                minLength: 1
+              type: array
+              maxItems: 64
+              minItems: 1
+          type: array
+          maxItems: 64
+          title: Attributes
+          description: It must have all of these, but only one of an inner list, or of rivals such as
+            colours.
+        objects:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Objects
+          description: It must be one of these.
+        metadata:
+          additionalProperties: true
+          propertyNames:
+            maxLength: 16384
+          type: object
+          maxProperties: 64
+          title: Metadata
+          description: 'For each field: a value, a list of which it must have one, or an object of tests.
+
+
+            The tests are `gte`, `gt`, `lte`, `lt`, `not` and `exists`.'
+          examples:
+          - brand:
+            - Nike
+            - Puma
+            price:
+              gte: 10
+              lt: 50
+        name:
+          anyOf:
+          - type: string
+            maxLength: 1024
+          - type: 'null'
+          title: Name
+          description: A part of its id.
+        labelled:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Labelled
+          description: Whether it has a confirmed label.
+      additionalProperties: false
+      type: object
+      title: Conditions
+      description: What an image must meet. Its words are its confirmed label's, or else the model's.
     Confidence:
       properties:
         name:
@@ -2314,13 +2518,33 @@ components:
             $ref: '#/components/schemas/Count'
           type: array
           title: Objects
+        parents:
+          $ref: '#/components/schemas/ParentCounts'
+          description: Words such as "footwear", which stand for others and are no tag themselves.
+        metadata:
+          additionalProperties:
+            items:
+              $ref: '#/components/schemas/ValueCount'
+            type: array
+          type: object
+          title: Metadata
+          description: The commonest 100 values of each field in `facet_by`.
+        fields:
+          items:
+            $ref: '#/components/schemas/FieldSummary'
+          type: array
+          title: Fields
+          description: The images' metadata fields. Empty in the answer to a search.
       type: object
       required:
       - images
       - attributes
       - objects
+      - parents
+      - metadata
+      - fields
       title: Facets
-      description: The words predicted for a set of images, commonest first.
+      description: How many of the images, or of their groups, have each word and value, commonest first.
     Failure:
       properties:
         id:
@@ -2358,17 +2582,53 @@ components:
       - pairs
       - more
       title: Feasibility
+    FieldSummary:
+      properties:
+        name:
+          type: string
+          title: Name
+        images:
+          type: integer
+          title: Images
+        min:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Min
+        max:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Max
+      type: object
+      required:
+      - name
+      - images
+      - min
+      - max
+      title: FieldSummary
+      description: '`min` and `max` are null unless most values are numbers, or dates as seconds since
+        1970.'
     Filter:
       properties:
         attributes:
           items:
-            type: string
-            maxLength: 200
-            minLength: 1
+            anyOf:
+            - type: string
+              maxLength: 200
+              minLength: 1
+            - items:
+                type: string
+                maxLength: 200
+                minLength: 1
+              type: array
+              maxItems: 64
+              minItems: 1
           type: array
           maxItems: 64
           title: Attributes
-          description: An image must have all of these.
+          description: It must have all of these, but only one of an inner list, or of rivals such as
+            colours.
         objects:
           items:
             type: string
@@ -2377,32 +2637,47 @@ components:
           type: array
           maxItems: 64
           title: Objects
-          description: An image must be one of these.
+          description: It must be one of these.
         metadata:
-          additionalProperties:
-            anyOf:
-            - type: boolean
-            - type: integer
-            - type: number
-            - type: string
-              maxLength: 16384
-            - items:
-                anyOf:
-                - type: boolean
-                - type: integer
-                - type: number
-                - type: string
-                  maxLength: 16384
-              type: array
-              maxItems: 1000
+          additionalProperties: true
+          propertyNames:
+            maxLength: 16384
           type: object
           maxProperties: 64
           title: Metadata
-          description: For each name, the value that it must have, or a list of which it must have one.
+          description: 'For each field: a value, a list of which it must have one, or an object of tests.
+
+
+            The tests are `gte`, `gt`, `lte`, `lt`, `not` and `exists`.'
+          examples:
+          - brand:
+            - Nike
+            - Puma
+            price:
+              gte: 10
+              lt: 50
+        name:
+          anyOf:
+          - type: string
+            maxLength: 1024
+          - type: 'null'
+          title: Name
+          description: A part of its id.
+        labelled:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Labelled
+          description: Whether it has a confirmed label.
+        without:
+          anyOf:
+          - $ref: '#/components/schemas/Conditions'
+          - type: 'null'
+          description: Leave out the images that meet this.
       additionalProperties: false
       type: object
       title: Filter
-      description: Keeps images by the words predicted for them, and by their metadata.
+      description: Keeps the images that meet all of its parts.
     Guess:
       properties:
         label:
@@ -2480,8 +2755,7 @@ components:
         score:
           type: number
           title: Score
-          description: The probability of a match; for `like` alone, the similarity. The list is sorted
-            by it.
+          description: The probability of a match; for `like` alone, the similarity. It orders the list.
         parts:
           items:
             $ref: '#/components/schemas/Part'
@@ -3290,6 +3564,23 @@ components:
       - attribute
       - object
       title: PairWords
+    ParentCounts:
+      properties:
+        attributes:
+          items:
+            $ref: '#/components/schemas/Count'
+          type: array
+          title: Attributes
+        objects:
+          items:
+            $ref: '#/components/schemas/Count'
+          type: array
+          title: Objects
+      type: object
+      required:
+      - attributes
+      - objects
+      title: ParentCounts
     ParsedPhrase:
       properties:
         label:
@@ -3376,6 +3667,28 @@ components:
           type: array
           title: Phrases
           description: The things that regions were searched for. Empty where whole photos were ranked.
+        alternatives:
+          items:
+            $ref: '#/components/schemas/ParsedPhrase'
+          type: array
+          title: Alternatives
+          description: 'For a query with "or": an image needs to meet one of these.'
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/PriceLimit'
+          - type: 'null'
+        corrections:
+          additionalProperties:
+            type: string
+          type: object
+          title: Corrections
+          description: What each misspelt or translated word was read as.
+        text_words:
+          items:
+            type: string
+          type: array
+          title: Text Words
+          description: The words that were found in the images' names or metadata.
       type: object
       required:
       - attributes
@@ -3386,6 +3699,10 @@ components:
       - suggestions
       - ignored
       - phrases
+      - alternatives
+      - price
+      - corrections
+      - text_words
       title: ParsedQuery
       description: With several `phrases`, `attributes` and `object` are those of the first.
     Part:
@@ -3499,6 +3816,40 @@ components:
       - origin
       - masked
       title: Prediction
+    PriceLimit:
+      properties:
+        field:
+          type: string
+          title: Field
+        gte:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Gte
+        gt:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Gt
+        lte:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Lte
+        lt:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Lt
+      type: object
+      required:
+      - field
+      - gte
+      - gt
+      - lte
+      - lt
+      title: PriceLimit
+      description: The filter that words such as "under $50" became.
     Problem:
       description: Why a request, or one image of it, failed.
       properties:
@@ -3710,7 +4061,7 @@ components:
           - type: number
           - type: 'null'
           title: Min Score
-          description: Leave out hits whose `score` is lower.
+          description: Leave out hits whose `score` is lower, and count those that are left as the matches.
         explain:
           type: boolean
           title: Explain
@@ -3719,8 +4070,36 @@ components:
         facets:
           type: boolean
           title: Facets
-          description: Count the words predicted for the best 100 matches.
+          description: Count the words of the matches.
           default: false
+        facet_by:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+          type: array
+          maxItems: 64
+          title: Facet By
+          description: Count the matches' values of these metadata fields.
+        sort:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: Sort
+          description: 'List the matches by a metadata field: `price` rises and `-price` falls.
+
+
+            `newest` and `oldest` go by when an image was added.'
+        group_by:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: Group By
+          description: Give only the first hit for each value of this metadata field.
         attributes:
           items:
             type: string
@@ -3800,17 +4179,40 @@ components:
           type: boolean
           title: More
           description: Whether a further `offset` has results.
+        total:
+          type: integer
+          title: Total
+          description: How many images match, or with `group_by` how many groups. Facets count the same.
+        total_exact:
+          type: boolean
+          title: Total Exact
+          description: False where a large gallery's matches were estimated.
+        match_score:
+          type: number
+          title: Match Score
+          description: The score from which a hit is a match. Those after the matches are the nearest
+            others.
         facets:
           anyOf:
           - $ref: '#/components/schemas/Facets'
           - type: 'null'
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+          description: What the request had that was ignored, or that no image has.
       type: object
       required:
       - model
       - query
       - results
       - more
+      - total
+      - total_exact
+      - match_score
       - facets
+      - warnings
       title: SearchResults
     Session:
       properties:
@@ -3934,6 +4336,29 @@ components:
       - total
       - error
       title: TrainingTask
+    ValueCount:
+      properties:
+        name:
+          type: string
+          title: Name
+        count:
+          type: integer
+          title: Count
+        value:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Value
+          description: As a filter takes it. `name` is the same as text.
+      type: object
+      required:
+      - name
+      - count
+      - value
+      title: ValueCount
     Vocabulary:
       properties:
         model:

@@ -96,6 +96,7 @@ def open_gallery(
         device=settings.device,
         engines=settings.engines,
         on_progress=on_progress,
+        price_field=settings.price_field,
     )
 
 

@@ -23,9 +23,10 @@ from composight_index.ingest.images import Images
 from composight_index.ingest.jobs import Jobs
 from composight_index.models.active_model import ActiveModel
 from composight_index.models.switching import Models
-from composight_index.search.filters import NO_FILTER, Facets, Filter
+from composight_index.search.facets import Facets
+from composight_index.search.filters import NO_FILTER, Filter
 from composight_index.search.results import SearchResult, Window
-from composight_index.search.searcher import Searcher
+from composight_index.search.searcher import PRICE_FIELD, Searcher
 from composight_index.shortcuts import Shortcuts
 from composight_index.storage.store import EMBEDDED, Engines, Store
 
@@ -35,11 +36,13 @@ _NO_WORDS = Query()
 class Gallery(Shortcuts):
     """Stored images, and search over them. Threads may share one, and processes its data."""
 
-    def __init__(self, store: Store, active: ActiveModel, encode: Encode) -> None:
+    def __init__(
+        self, store: Store, active: ActiveModel, encode: Encode, price_field: str = PRICE_FIELD
+    ) -> None:
         self._store = store
         self._active = active
         self._encode = encode
-        self._searcher = Searcher(store, active, encode)
+        self._searcher = Searcher(store, active, encode, price_field)
         self.labels = Labels(store, lambda: active.refresh().recognizer)
         self.words = Words(store, active)
         self.jobs = Jobs(store, lambda: active.view.model)
@@ -57,24 +60,26 @@ class Gallery(Shortcuts):
         engines: Engines = EMBEDDED,
         encode: Encode | None = None,
         on_progress: Progress | None = None,
+        price_field: str = PRICE_FIELD,
     ) -> Self:
         """Open a data folder, or make one.
 
         The active model is the recorded one, else `default_model()`. A `model` other than the one
         named last time takes its place: for good, or with `activate=False` for this object alone.
         `encode` embeds the pixels of uploads; a service puts a `BatchQueue` there.
+        `price_field` is the metadata field that "under $50" limits.
         """
         local_device = index_device(device)
         with ExitStack() as undo:
             store = undo.enter_context(Store(data, engines))
             engine: IndexEngine = LocalIndexes(store.folder / "indexes", local_device)
             if engines.milvus_uri:
-                engine = MilvusIndexes(engines.milvus_uri, store.database)
+                engine = MilvusIndexes(engines.milvus_uri, store.database, store.folder / "indexes")
             active = ActiveModel(store, engine, device)
             undo.callback(active.close)
             active.start(model and Path(model), default_model, activate, on_progress)
             undo.pop_all()
-        return cls(store, active, encode or ImageEncoder.encode)
+        return cls(store, active, encode or ImageEncoder.encode, price_field)
 
     def close(self) -> None:
         self._active.close()
@@ -107,19 +112,26 @@ class Gallery(Shortcuts):
         explain: bool = False,
         facets: bool = False,
         box: Sequence[float] | None = None,
+        sort: str | None = None,
+        group_by: str | None = None,
+        facet_by: Sequence[str] = (),
     ) -> SearchResult:
         """`like` is a photo, or the id of a gallery image, which is then never a hit itself.
 
-        With a `box` of that photo, the search is for the object in it.
+        With a `box` of that photo, the search is for the object in it. `sort`, `group_by` and
+        `facet_by` name metadata fields; `sort` may also be "-price", "newest" or "oldest".
         """
-        window = Window(top_k, offset, min_score)
-        return self._searcher.search(
-            query, like, filter, window, explain=explain, facets=facets, box=box
-        )
+        fields = (facet_by,) if isinstance(facet_by, str) else tuple(dict.fromkeys(facet_by))
+        window = Window(top_k, offset, min_score, sort, group_by, fields, facets, explain)
+        return self._searcher.search(query, like, box, filter, window)
 
-    def facets(self, filter: Filter = NO_FILTER) -> Facets:
-        """How often each word is predicted over the images that the filter keeps."""
-        return self._searcher.facets(filter)
+    def needs_text_tower(self, query: str | Query) -> bool:
+        """Whether a search for this has words that the vocabulary lacks, and so is slower."""
+        return self._searcher.needs_text_tower(query)
+
+    def facets(self, filter: Filter = NO_FILTER, facet_by: Sequence[str] = ()) -> Facets:
+        """The words and the fields of the images that the filter keeps."""
+        return self._searcher.facets(filter, facet_by)
 
     def version(self) -> str:
         """A name that changes whenever a search's answer may."""

@@ -26,6 +26,7 @@ class GallerySettings(BaseSettings):
     data: Path = Path("composight-data")
     exclude: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)] = ()
     device: Device = "auto"
+    price_field: str = "price"
 
     database_url: str | None = Field(None, repr=False)
     milvus_uri: str | None = Field(None, repr=False)

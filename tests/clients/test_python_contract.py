@@ -27,6 +27,7 @@ OPERATIONS = {
 }
 ITERATORS = {
     "iter_search": "search",
+    "iter_search_structured": "search_structured",
     "iter_images": "list_images",
     "iter_labels": "list_labels",
     "iter_feasibility": "get_feasibility",
@@ -88,6 +89,8 @@ def fields_of(operation):
             name, value = "images", {"one.png": b"one", "two.png": b"two"}
         elif (name, place) == ("box", "query"):
             value = [0.25, 0.5]
+        elif (name, place) == ("filter", "query"):
+            value = {"metadata": {"sale": None}}
         # An empty list or mapping is left to the server.
         yield Field(name, place, required, None if default in ([], {}) else default, value)
 
@@ -150,6 +153,7 @@ def carried(request):
 def as_carried(field, value):
     if field.place == "query":
         value = ",".join(map(str, value)) if field.name == "box" else value
+        value = json.dumps(value, separators=(",", ":")) if field.name == "filter" else value
         return field.name, httpx.QueryParams({field.name: value}).get_list(field.name)
     if field.name in ("image", "images"):
         return "image", value if field.name == "images" else {"image": value}
@@ -217,10 +221,10 @@ def test_an_iterator_asks_as_its_operation_does_and_yields_the_items(client_type
     for each in fields_of(operation):
         if each.name in ("limit", "top_k"):
             fields["page_size"] = replace(each, default=100)
-        elif each.name not in ("after", "offset", "facets"):
+        elif each.name not in ("after", "offset", "facets", "facet_by"):
             fields[each.name] = each
     _, response, page = answer_of(operation)
-    [items] = [value for _, value in page if isinstance(value, list)]
+    [items] = [value for key, value in page if isinstance(value, list) and key != "warnings"]
     method = getattr(client_type, name)
     check_signature(method, {key: replace(each, name=key) for key, each in fields.items()})
     returned = inspect.signature(method).return_annotation

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from composight_index import Engines, Gallery
-from composight_index.engines import compressed_index, local_index
+from composight_index.engines import compressed_ranking, local_index
 from tests import gpu_stand_in
 from tests.engines import S3, Milvus, Postgres
 
@@ -52,9 +52,9 @@ def engines(request, monkeypatch, tmp_path, kept_graphs):
     if setup == "compressed":
         monkeypatch.setattr(local_index, "COMPRESS_FROM", 4)
         # At their real sizes these exceed a test's gallery, whose every row is then scored exactly.
-        monkeypatch.setattr(compressed_index, "_PROBE", 4)
-        monkeypatch.setattr(compressed_index, "_FIRST_RESCORED", 4)
-        monkeypatch.setattr(compressed_index, "_MOST_RESCORED", 16)
+        monkeypatch.setattr(compressed_ranking, "_PROBE", 4)
+        monkeypatch.setattr(compressed_ranking, "_FIRST_RESCORED", 4)
+        monkeypatch.setattr(compressed_ranking, "_MOST_RESCORED", 16)
     elif setup == "gpu-stand-in":
         gpu_stand_in.install(monkeypatch)
     elif setup == "gpu":

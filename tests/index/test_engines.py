@@ -177,10 +177,9 @@ def test_a_passing_fault_of_milvus_is_not_taken_for_a_loss(gallery, monkeypatch)
 
 
 @only("scaled")
-@pytest.mark.parametrize("most_fetched", [1, 100])
-def test_facets_wait_for_one_strong_read(gallery, monkeypatch, most_fetched):
-    fill(gallery, 3)
-    monkeypatch.setattr(milvus_index, "_MOST_FETCHED", most_fetched)
+def test_a_new_replica_reads_the_words_from_milvus_after_one_strong_read(open_gallery, monkeypatch):
+    fill(gallery := open_gallery(), 3)
+    monkeypatch.setattr(milvus_index, "_MOST_FETCHED", 1)
     levels, query = [], MilvusClient.query
 
     def recorded(*arguments, **options):
@@ -189,7 +188,7 @@ def test_facets_wait_for_one_strong_read(gallery, monkeypatch, most_fetched):
         return query(*arguments, **options)
 
     monkeypatch.setattr(MilvusClient, "query", recorded)
-    assert sum(gallery.facets().objects.values()) == 3
+    assert open_gallery(folder="replica").facets() == gallery.facets()
     assert (levels[0], set(levels[1:])) == ("Strong", {"Bounded"})
 
 

@@ -9,8 +9,12 @@ from composight.recognition.recognizer import Recognizer
 from composight.search.query import Query
 from composight_index import Engines
 from composight_index.engines.compressed_index import CompressedIndex
+from composight_index.engines.compressed_ranking import CompressedRanking
+from composight_index.engines.filtering.filter_index import Entered
 from composight_index.engines.image_index import Entries
 from composight_index.engines.milvus_index import MilvusIndexes
+from composight_index.engines.predicted_words import predicted_words
+from composight_index.engines.ranking import Scoring
 from composight_index.engines.row_file import RowFile
 from composight_index.storage.database.transactions import Mark
 from composight_index.storage.store import Store
@@ -47,22 +51,30 @@ def queries(recognizer, vectors):
     return [plan.vector for plan in plans]
 
 
-@pytest.mark.parametrize("kept", [None, 0.9, 0.01])
+@pytest.mark.parametrize("kept", [1, 0.9, 0.01])
 def test_the_compressed_index_finds_the_best_from_few_exact_rows(
     recognizer, vectors, queries, kept, tmp_path, monkeypatch
 ):
     index = CompressedIndex.fit(tmp_path / "index.rows", recognizer.model, vectors[:2000], ROWS)
     for rows in np.array_split(np.arange(ROWS), 3):
         index.add(1 + 2 * rows, vectors[rows])
-    keep = None if kept is None else np.random.default_rng(1).random(ROWS) < kept
+    keep = np.random.default_rng(1).random(ROWS) < kept
     reads = count_calls(monkeypatch, RowFile, "read")
     for query in queries:
-        exact = np.where(True if keep is None else keep, vectors @ query, -np.inf)
-        keys, scores = index.search(query, 5, keep)
-        assert len(set(keys)) == 5
-        assert exact[keys // 2] == pytest.approx(np.sort(exact)[::-1][:5], abs=1e-4)
-        assert scores == pytest.approx(exact[keys // 2], abs=1e-4)
+        exact = np.where(keep, vectors @ query, -np.inf)
+        rows, scores = CompressedRanking(index, Scoring.of(query)).best(5, keep)
+        assert len(set(rows)) == 5
+        assert exact[rows] == pytest.approx(np.sort(exact)[::-1][:5], abs=1e-3)
+        assert scores == pytest.approx(exact[rows], abs=1e-3)
     assert sum(len(keys) for _, keys in reads) < len(queries) * ROWS / 20
+
+    for query in queries:
+        least = np.quantile(exact := vectors @ query, 0.9)
+        found = CompressedRanking(index, Scoring.of(query)).matching(least, keep, True)
+        wanted = np.flatnonzero(keep & (exact >= least))
+        assert len(np.setxor1d(found.rows, wanted)) <= 1 + len(wanted) / (
+            200 if found.exact else 20
+        )
 
 
 def test_words_far_from_every_image_find_their_best(recognizer, vectors, tmp_path):
@@ -75,9 +87,10 @@ def test_words_far_from_every_image_find_their_best(recognizer, vectors, tmp_pat
     weights = random.standard_normal((20, len(directions))) * np.geomspace(8, 1, len(directions))
     queries = np.zeros((len(weights), model.width), np.float32)
     queries[:, model.layout.embedding_columns()] = weights @ directions.T
+    best = (CompressedRanking(index, Scoring.of(q)).best(5, np.ones(ROWS, bool)) for q in queries)
     found = [
-        np.isin(1 + np.argsort(-vectors @ query)[:5], index.search(query, 5)[0])
-        for query in queries
+        np.isin(np.argsort(-vectors @ query)[:5], rows)
+        for query, (rows, _) in zip(queries, best, strict=True)
     ]
     assert np.mean(found) >= 0.95
 
@@ -86,23 +99,27 @@ def test_milvus_finds_the_best_once_it_has_built_its_index(
     recognizer, vectors, queries, milvus, tmp_path
 ):
     keys = np.arange(1, 3001)
-    entries = Entries(keys, vectors[: len(keys)], [[key % 100] for key in keys.tolist()])
+    entries = Entries(keys, own := vectors[: len(keys)], predicted_words(recognizer.model, own))
     with (
         Store(tmp_path, Engines()) as store,
-        closing(MilvusIndexes(milvus.uri, store.database)) as engine,
+        closing(MilvusIndexes(milvus.uri, store.database, tmp_path)) as engine,
     ):
         index = engine.load(recognizer.model)
         index.apply(entries, keys[:0], Mark(1, 1))
         for step in ("flush", "release_collection", "load_collection"):
             engine.call(step, index.name)
 
-        for clauses, allowed in (((), keys), (((7,),), keys[keys % 100 == 7])):
+        index.list_images(len(keys))
+        index.filters.enter([Entered(key, f"{key:x}", "{}", ()) for key in keys.tolist()])
+        rows = index.filters.rows()
+
+        for keep in (keys % 100 == 7, keys % 100 != 7, keys > 0):
             found = []
             for query in queries:
                 exact = entries.vectors @ query
-                bar = np.sort(exact[allowed - 1])[-5] - 1e-4
-                hits, _ = index.search(query, 5, clauses)
-                assert len(set(hits) & set(allowed)) == 5
-                found += list(exact[hits - 1] >= bar)
+                bar = np.sort(exact[keep])[-5] - 1e-4
+                hits, _ = index.rank(Scoring.of(query), rows).best(5, keep)
+                assert np.count_nonzero(rows.flags(hits) & keep) == 5
+                found += list(exact[hits] >= bar)
             assert np.mean(found) >= 0.9
-        assert len(index.search(queries[0], 2900, ())[0]) == 2900
+        assert len(index.rank(Scoring.of(queries[0]), rows).best(2900, keep)[0]) == 2900

@@ -7,7 +7,7 @@ from composight.model.encoder import ImageEncoder
 from composight.search.region_terms import LEAST_MATCH
 from composight_index import Filter, Upload
 from composight_index.engines import region_index
-from composight_index.search import scene_candidates
+from composight_index.search.rankers import scenes as scene_ranker
 from composight_index.storage.tables.feature_rows import FeatureRows
 from tests.index.galleries import count_calls, ids, only, settle
 from tests.scenes import QUARTERS, draw_scene, random_labels
@@ -20,7 +20,7 @@ PHOTOS = {id: draw_scene(*labels, seed=id) for id, labels in LABELS.items()}
 @pytest.fixture
 def gallery(open_gallery, scene_model, monkeypatch):
     monkeypatch.setattr(region_index, "SEGMENT_ROWS", 16)
-    monkeypatch.setattr(scene_candidates, "_FIRST_SCORED", 2)
+    monkeypatch.setattr(scene_ranker, "_FIRST_SCORED", 2)
     gallery = open_gallery(scene_model)
     gallery.add_many([Upload(id, data, {"odd": id[3] in "13579"}) for id, data in PHOTOS.items()])
     settle(gallery)

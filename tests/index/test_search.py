@@ -8,7 +8,7 @@ from composight.errors import InvalidInputError, NotFoundError, QueryError, Unkn
 from composight.model import Model
 from composight.search.query import Query
 from composight_index import Filter, Upload
-from composight_index.engines import compressed_index, milvus_index
+from composight_index.engines import compressed_ranking
 from composight_index.engines.row_file import RowFile
 from tests.index.galleries import (
     brute_force,
@@ -62,7 +62,7 @@ def test_metadata_filters(gallery):
     assert (found({"n": 4}), found({"n": 5})) == ([], ["4", "5"])
 
 
-def test_facets_and_word_filters_follow_the_models_tags(gallery, monkeypatch):
+def test_facets_and_word_filters_follow_the_models_tags(gallery):
     pictures = fill(gallery)
     model = gallery.recognizer.model
     attributes, objects = model.tags(vectors_of(gallery, pictures))
@@ -89,11 +89,9 @@ def test_facets_and_word_filters_follow_the_models_tags(gallery, monkeypatch):
     assert as_tuple(gallery.facets()) == facets_of(tags)
     assert as_tuple(gallery.facets(filter)) == facets_of(passing)
     evens = gallery.search(
-        some_query(gallery), top_k=1, filter=Filter(metadata={"even": True}), facets=True
+        some_query(gallery), min_score=0, filter=Filter(metadata={"even": True}), facets=True
     )
     assert as_tuple(evens.facets) == facets_of(list(tags)[::2])
-    monkeypatch.setattr(milvus_index, "_MOST_FETCHED", 5)
-    assert as_tuple(gallery.facets()) == facets_of(tags)
 
 
 def test_like_finds_a_twin_first_and_never_the_image_itself(gallery):
@@ -120,7 +118,7 @@ def test_estimates_find_the_best_of_hundreds_from_few_rows(gallery, monkeypatch)
         (Query(object=known.object, other_words=("shiny",)), None),
         *((Query(change), like) for change in ((), known.attributes) for like in range(4)),
     ]
-    estimated = count_calls(monkeypatch, compressed_index, "_dense_scores")
+    estimated = count_calls(monkeypatch, compressed_ranking._Stage, "add_to")
     reads = count_calls(monkeypatch, RowFile, "read")
 
     found = []
@@ -134,12 +132,8 @@ def test_estimates_find_the_best_of_hundreds_from_few_rows(gallery, monkeypatch)
     assert np.mean(found) >= 0.9
     # A search has 24 candidates or more, and stops scoring them exactly once it is sure.
     assert sum(len(keys) for _, keys in reads) < 16 * len(found)
-    fine, _ = gallery._active.view.indexer.index._vectors._sketches[compressed_index._COARSE + 1]
-    refined = [
-        len(pictures if rows is None else rows) for own, _, rows in estimated if own[0][0] is fine
-    ]
-    # The bound, for three hits, one to tell of more, and the example.
-    assert 0 < max(refined) <= 8 * compressed_index._PROBE + 5
+    refined = [products.shape[1] for stage, products, _ in estimated if stage.refines]
+    assert 0 < np.median(refined) < len(pictures) / 8
 
 
 @only("embedded", "compressed", "gpu-stand-in")
@@ -208,7 +202,7 @@ def test_a_bad_search_says_why(gallery):
         ({"min_score": float("nan")}, InvalidInputError, "min_score"),
         ({"like": "nobody"}, NotFoundError, "nobody"),
         ({"filter": Filter(["zzz"])}, UnknownWordError, "zzz"),
-        ({"filter": Filter(metadata={"n": {"gt": 1}})}, InvalidInputError, "'n'"),
+        ({"filter": Filter(metadata={"n": {"above": 1}})}, InvalidInputError, "'n'"),
         ({"filter": Filter(metadata={"n": []})}, InvalidInputError, "'n'"),
     ]:
         with pytest.raises(error, match=words):

@@ -87,12 +87,13 @@ class Series(Generic[T]):
 
 def pages(first: Call[Any], items: str) -> Series[Any]:
     def split(call: Call[Any], page: Any) -> tuple[Sequence[Any], Call[Any] | None]:
-        found = getattr(page, items)
+        found, asked = getattr(page, items), call.body or call.query
         if hasattr(page, "next"):
             more, place = page.next is not None, {"after": page.next}
         else:
-            more, place = page.more, {"offset": call.query.get("offset", 0) + len(found)}
-        return found, replace(call, query={**call.query, **place}) if more and found else None
+            more, place = page.more, {"offset": asked.get("offset", 0) + len(found)}
+        following: dict[str, Any] = {"body" if call.body else "query": {**asked, **place}}
+        return found, replace(call, **following) if more and found else None
 
     return Series(first, split)
 

@@ -72,6 +72,30 @@ class Compositions(BaseModel):
     compositions: list[Composition]
 
 
+class Conditions(BaseModel):
+    """What an image must meet. Its words are its confirmed label's, or else the model's."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    attributes: list[str | list[str]] | None = None
+    """It must have all of these, but only one of an inner list, or of rivals such as colours."""
+    objects: list[str] | None = None
+    """It must be one of these."""
+    metadata: dict[str, Any] | None = Field(
+        None, examples=[{"brand": ["Nike", "Puma"], "price": {"gte": 10, "lt": 50}}]
+    )
+    """
+    For each field: a value, a list of which it must have one, or an object of tests.
+
+    The tests are `gte`, `gt`, `lte`, `lt`, `not` and `exists`.
+    """
+    name: str | None = None
+    """A part of its id."""
+    labelled: bool | None = None
+    """Whether it has a confirmed label."""
+
+
 class Confidence(BaseModel):
     name: str
     probability: float
@@ -101,31 +125,44 @@ class Difference(BaseModel):
     new: str
 
 
-class Facets(BaseModel):
-    """The words predicted for a set of images, commonest first."""
-
-    images: int
-    attributes: list[Count]
-    objects: list[Count]
-
-
 class Failure(BaseModel):
     id: str
     message: str
 
 
+class FieldSummary(BaseModel):
+    """`min` and `max` are null unless most values are numbers, or dates as seconds since 1970."""
+
+    name: str
+    images: int
+    min: float | None
+    max: float | None
+
+
 class Filter(BaseModel):
-    """Keeps images by the words predicted for them, and by their metadata."""
+    """Keeps the images that meet all of its parts."""
 
     model_config = ConfigDict(
         extra="forbid",
     )
-    attributes: list[str] | None = None
-    """An image must have all of these."""
+    attributes: list[str | list[str]] | None = None
+    """It must have all of these, but only one of an inner list, or of rivals such as colours."""
     objects: list[str] | None = None
-    """An image must be one of these."""
-    metadata: dict[str, bool | int | float | str | list[bool | int | float | str]] | None = None
-    """For each name, the value that it must have, or a list of which it must have one."""
+    """It must be one of these."""
+    metadata: dict[str, Any] | None = Field(
+        None, examples=[{"brand": ["Nike", "Puma"], "price": {"gte": 10, "lt": 50}}]
+    )
+    """
+    For each field: a value, a list of which it must have one, or an object of tests.
+
+    The tests are `gte`, `gt`, `lte`, `lt`, `not` and `exists`.
+    """
+    name: str | None = None
+    """A part of its id."""
+    labelled: bool | None = None
+    """Whether it has a confirmed label."""
+    without: Conditions | None = None
+    """Leave out the images that meet this."""
 
 
 class Guess(BaseModel):
@@ -331,30 +368,17 @@ class PairWords(BaseModel):
     object: str
 
 
+class ParentCounts(BaseModel):
+    attributes: list[Count]
+    objects: list[Count]
+
+
 class ParsedPhrase(BaseModel):
     label: str
     attributes: list[str]
     object: str | None
     excluded: list[str]
     other_words: list[str]
-
-
-class ParsedQuery(BaseModel):
-    """With several `phrases`, `attributes` and `object` are those of the first."""
-
-    attributes: list[str]
-    object: str | None
-    excluded: list[str]
-    other_words: list[str]
-    """The words that are not in the vocabulary."""
-    origin: Literal["seen", "unseen", "new"] | None
-    """Null without an object."""
-    suggestions: dict[str, list[str]]
-    """The nearest known words to each unknown one."""
-    ignored: list[str]
-    """Unknown words that had no effect, because the model has no text tower."""
-    phrases: list[ParsedPhrase]
-    """The things that regions were searched for. Empty where whole photos were ranked."""
 
 
 class Part(BaseModel):
@@ -391,6 +415,16 @@ class Prediction(BaseModel):
     origin: Literal["seen", "unseen", "new"]
     masked: bool
     """Whether the model's own threshold removes it from the open world."""
+
+
+class PriceLimit(BaseModel):
+    """The filter that words such as "under $50" became."""
+
+    field: str
+    gte: float | None
+    gt: float | None
+    lte: float | None
+    lt: float | None
 
 
 class Problem(BaseModel):
@@ -453,11 +487,21 @@ class SearchRequest(BaseModel):
     top_k: int | None = 5
     offset: int | None = 0
     min_score: float | None = None
-    """Leave out hits whose `score` is lower."""
+    """Leave out hits whose `score` is lower, and count those that are left as the matches."""
     explain: bool | None = False
     """Give each hit its `parts`."""
     facets: bool | None = False
-    """Count the words predicted for the best 100 matches."""
+    """Count the words of the matches."""
+    facet_by: list[str] | None = None
+    """Count the matches' values of these metadata fields."""
+    sort: str | None = None
+    """
+    List the matches by a metadata field: `price` rises and `-price` falls.
+
+    `newest` and `oldest` go by when an image was added.
+    """
+    group_by: str | None = None
+    """Give only the first hit for each value of this metadata field."""
     attributes: list[str] | None = None
     object: str | None = None
     excluded: list[str] | None = None
@@ -493,6 +537,13 @@ class TrainingTask(BaseModel):
     error: str | None
     progress: float | None = 0
     """An estimate for the whole training, from 0 to 1. `done` and `total` are the stage's."""
+
+
+class ValueCount(BaseModel):
+    name: str
+    count: int
+    value: bool | int | float | str | None
+    """As a filter takes it. `name` is the same as text."""
 
 
 class Vocabulary(BaseModel):
@@ -533,6 +584,20 @@ class Comparison(BaseModel):
     finished: AwareDatetime | None = None
 
 
+class Facets(BaseModel):
+    """How many of the images, or of their groups, have each word and value, commonest first."""
+
+    images: int
+    attributes: list[Count]
+    objects: list[Count]
+    parents: ParentCounts
+    """Words such as "footwear", which stand for others and are no tag themselves."""
+    metadata: dict[str, list[ValueCount]]
+    """The commonest 100 values of each field in `facet_by`."""
+    fields: list[FieldSummary]
+    """The images' metadata fields. Empty in the answer to a search."""
+
+
 class Feasibility(BaseModel):
     model: str
     feasibility_threshold: float
@@ -557,7 +622,7 @@ class Hit(BaseModel):
     added: AwareDatetime
     label: ImageLabel | None = None
     score: float
-    """The probability of a match; for `like` alone, the similarity. The list is sorted by it."""
+    """The probability of a match; for `like` alone, the similarity. It orders the list."""
     parts: list[Part]
     matches: list[Match]
     """One for each of the query's `phrases`, in order."""
@@ -633,6 +698,31 @@ class ModelStatus(BaseModel):
     """The latest switch of models that this server was asked for."""
 
 
+class ParsedQuery(BaseModel):
+    """With several `phrases`, `attributes` and `object` are those of the first."""
+
+    attributes: list[str]
+    object: str | None
+    excluded: list[str]
+    other_words: list[str]
+    """The words that are not in the vocabulary."""
+    origin: Literal["seen", "unseen", "new"] | None
+    """Null without an object."""
+    suggestions: dict[str, list[str]]
+    """The nearest known words to each unknown one."""
+    ignored: list[str]
+    """Unknown words that had no effect, because the model has no text tower."""
+    phrases: list[ParsedPhrase]
+    """The things that regions were searched for. Empty where whole photos were ranked."""
+    alternatives: list[ParsedPhrase]
+    """For a query with "or": an image needs to meet one of these."""
+    price: PriceLimit | None
+    corrections: dict[str, str]
+    """What each misspelt or translated word was read as."""
+    text_words: list[str]
+    """The words that were found in the images' names or metadata."""
+
+
 class Recognition(BaseModel):
     model: str
     open_world: bool
@@ -652,7 +742,15 @@ class SearchResults(BaseModel):
     results: list[Hit]
     more: bool
     """Whether a further `offset` has results."""
+    total: int
+    """How many images match, or with `group_by` how many groups. Facets count the same."""
+    total_exact: bool
+    """False where a large gallery's matches were estimated."""
+    match_score: float
+    """The score from which a hit is a match. Those after the matches are the nearest others."""
     facets: Facets | None
+    warnings: list[str]
+    """What the request had that was ignored, or that no image has."""
 
 
 class Training(BaseModel):

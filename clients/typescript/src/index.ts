@@ -15,6 +15,7 @@ export interface Options extends ClientOptions {
 }
 
 const LONGEST_WAIT = 120;
+const MAX_DEPTH = 10_000;
 
 export function createClient({ key, retries = 5, ...options }: Options = {}): ComposightClient {
   const send = options.fetch ?? ((request: Request) => fetch(request));
@@ -32,6 +33,22 @@ export function createClient({ key, retries = 5, ...options }: Options = {}): Co
       }
     },
   });
+}
+
+/** Every hit of a search, fetched a page of `top_k` at a time. It throws the problem of a refusal. */
+export async function* searchAll(
+  client: ComposightClient,
+  search: Schemas["SearchRequest"],
+): AsyncGenerator<Schemas["Hit"]> {
+  const { top_k = 100 } = search;
+  for (let offset = search.offset ?? 0; ; ) {
+    const page = { ...search, offset, top_k: Math.min(top_k, MAX_DEPTH - offset) };
+    const { data, error } = await client.POST("/v1/search", { body: page });
+    if (!data) throw new Error(error?.detail ?? "The search failed.", { cause: error });
+    yield* data.results;
+    if (!data.more) return;
+    offset += data.results.length;
+  }
 }
 
 /** A body that holds images becomes a form, and any other JSON. */

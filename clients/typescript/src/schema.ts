@@ -16,7 +16,7 @@ export interface paths {
         put?: never;
         /**
          * Search Structured
-         * @description A search with its words taken apart, or with a filter on metadata.
+         * @description A search as JSON, whose words may be taken apart. Without words, it lists what is kept.
          */
         post: operations["search_structured"];
         delete?: never;
@@ -54,13 +54,13 @@ export interface paths {
         };
         /**
          * Get Facets
-         * @description How often each word is predicted over the whole gallery.
+         * @description The words and the metadata fields of the whole gallery, counted.
          */
         get: operations["get_facets"];
         put?: never;
         /**
          * Filter Facets
-         * @description How often each word is predicted over the images that a filter keeps.
+         * @description The words and the metadata fields of the images that a filter keeps, counted.
          */
         post: operations["filter_facets"];
         delete?: never;
@@ -906,6 +906,51 @@ export interface components {
             /** Compositions */
             compositions: components["schemas"]["Composition"][];
         };
+        /**
+         * Conditions
+         * @description What an image must meet. Its words are its confirmed label's, or else the model's.
+         */
+        Conditions: {
+            /**
+             * Attributes
+             * @description It must have all of these, but only one of an inner list, or of rivals such as colours.
+             */
+            attributes?: (string | string[])[];
+            /**
+             * Objects
+             * @description It must be one of these.
+             */
+            objects?: string[];
+            /**
+             * Metadata
+             * @description For each field: a value, a list of which it must have one, or an object of tests.
+             *
+             *     The tests are `gte`, `gt`, `lte`, `lt`, `not` and `exists`.
+             * @example {
+             *       "brand": [
+             *         "Nike",
+             *         "Puma"
+             *       ],
+             *       "price": {
+             *         "gte": 10,
+             *         "lt": 50
+             *       }
+             *     }
+             */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Name
+             * @description A part of its id.
+             */
+            name?: string | null;
+            /**
+             * Labelled
+             * @description Whether it has a confirmed label.
+             */
+            labelled?: boolean | null;
+        };
         /** Confidence */
         Confidence: {
             /** Name */
@@ -952,7 +997,7 @@ export interface components {
         };
         /**
          * Facets
-         * @description The words predicted for a set of images, commonest first.
+         * @description How many of the images, or of their groups, have each word and value, commonest first.
          */
         Facets: {
             /** Images */
@@ -961,6 +1006,20 @@ export interface components {
             attributes: components["schemas"]["Count"][];
             /** Objects */
             objects: components["schemas"]["Count"][];
+            /** @description Words such as "footwear", which stand for others and are no tag themselves. */
+            parents: components["schemas"]["ParentCounts"];
+            /**
+             * Metadata
+             * @description The commonest 100 values of each field in `facet_by`.
+             */
+            metadata: {
+                [key: string]: components["schemas"]["ValueCount"][];
+            };
+            /**
+             * Fields
+             * @description The images' metadata fields. Empty in the answer to a search.
+             */
+            fields: components["schemas"]["FieldSummary"][];
         };
         /** Failure */
         Failure: {
@@ -984,27 +1043,65 @@ export interface components {
             more: boolean;
         };
         /**
+         * FieldSummary
+         * @description `min` and `max` are null unless most values are numbers, or dates as seconds since 1970.
+         */
+        FieldSummary: {
+            /** Name */
+            name: string;
+            /** Images */
+            images: number;
+            /** Min */
+            min: number | null;
+            /** Max */
+            max: number | null;
+        };
+        /**
          * Filter
-         * @description Keeps images by the words predicted for them, and by their metadata.
+         * @description Keeps the images that meet all of its parts.
          */
         Filter: {
             /**
              * Attributes
-             * @description An image must have all of these.
+             * @description It must have all of these, but only one of an inner list, or of rivals such as colours.
              */
-            attributes?: string[];
+            attributes?: (string | string[])[];
             /**
              * Objects
-             * @description An image must be one of these.
+             * @description It must be one of these.
              */
             objects?: string[];
             /**
              * Metadata
-             * @description For each name, the value that it must have, or a list of which it must have one.
+             * @description For each field: a value, a list of which it must have one, or an object of tests.
+             *
+             *     The tests are `gte`, `gt`, `lte`, `lt`, `not` and `exists`.
+             * @example {
+             *       "brand": [
+             *         "Nike",
+             *         "Puma"
+             *       ],
+             *       "price": {
+             *         "gte": 10,
+             *         "lt": 50
+             *       }
+             *     }
              */
             metadata?: {
-                [key: string]: boolean | number | string | (boolean | number | string)[];
+                [key: string]: unknown;
             };
+            /**
+             * Name
+             * @description A part of its id.
+             */
+            name?: string | null;
+            /**
+             * Labelled
+             * @description Whether it has a confirmed label.
+             */
+            labelled?: boolean | null;
+            /** @description Leave out the images that meet this. */
+            without?: components["schemas"]["Conditions"] | null;
         };
         /** Guess */
         Guess: {
@@ -1061,7 +1158,7 @@ export interface components {
             label?: components["schemas"]["ImageLabel"] | null;
             /**
              * Score
-             * @description The probability of a match; for `like` alone, the similarity. The list is sorted by it.
+             * @description The probability of a match; for `like` alone, the similarity. It orders the list.
              */
             score: number;
             /** Parts */
@@ -1549,6 +1646,13 @@ export interface components {
             /** Object */
             object: string;
         };
+        /** ParentCounts */
+        ParentCounts: {
+            /** Attributes */
+            attributes: components["schemas"]["Count"][];
+            /** Objects */
+            objects: components["schemas"]["Count"][];
+        };
         /** ParsedPhrase */
         ParsedPhrase: {
             /** Label */
@@ -1600,6 +1704,24 @@ export interface components {
              * @description The things that regions were searched for. Empty where whole photos were ranked.
              */
             phrases: components["schemas"]["ParsedPhrase"][];
+            /**
+             * Alternatives
+             * @description For a query with "or": an image needs to meet one of these.
+             */
+            alternatives: components["schemas"]["ParsedPhrase"][];
+            price: components["schemas"]["PriceLimit"] | null;
+            /**
+             * Corrections
+             * @description What each misspelt or translated word was read as.
+             */
+            corrections: {
+                [key: string]: string;
+            };
+            /**
+             * Text Words
+             * @description The words that were found in the images' names or metadata.
+             */
+            text_words: string[];
         };
         /**
          * Part
@@ -1665,6 +1787,22 @@ export interface components {
              * @description Whether the model's own threshold removes it from the open world.
              */
             masked: boolean;
+        };
+        /**
+         * PriceLimit
+         * @description The filter that words such as "under $50" became.
+         */
+        PriceLimit: {
+            /** Field */
+            field: string;
+            /** Gte */
+            gte: number | null;
+            /** Gt */
+            gt: number | null;
+            /** Lte */
+            lte: number | null;
+            /** Lt */
+            lt: number | null;
         };
         /**
          * Problem
@@ -1804,7 +1942,7 @@ export interface components {
             offset?: number;
             /**
              * Min Score
-             * @description Leave out hits whose `score` is lower.
+             * @description Leave out hits whose `score` is lower, and count those that are left as the matches.
              */
             min_score?: number | null;
             /**
@@ -1815,10 +1953,27 @@ export interface components {
             explain?: boolean;
             /**
              * Facets
-             * @description Count the words predicted for the best 100 matches.
+             * @description Count the words of the matches.
              * @default false
              */
             facets?: boolean;
+            /**
+             * Facet By
+             * @description Count the matches' values of these metadata fields.
+             */
+            facet_by?: string[];
+            /**
+             * Sort
+             * @description List the matches by a metadata field: `price` rises and `-price` falls.
+             *
+             *     `newest` and `oldest` go by when an image was added.
+             */
+            sort?: string | null;
+            /**
+             * Group By
+             * @description Give only the first hit for each value of this metadata field.
+             */
+            group_by?: string | null;
             /** Attributes */
             attributes?: string[];
             /** Object */
@@ -1859,7 +2014,27 @@ export interface components {
              * @description Whether a further `offset` has results.
              */
             more: boolean;
+            /**
+             * Total
+             * @description How many images match, or with `group_by` how many groups. Facets count the same.
+             */
+            total: number;
+            /**
+             * Total Exact
+             * @description False where a large gallery's matches were estimated.
+             */
+            total_exact: boolean;
+            /**
+             * Match Score
+             * @description The score from which a hit is a match. Those after the matches are the nearest others.
+             */
+            match_score: number;
             facets: components["schemas"]["Facets"] | null;
+            /**
+             * Warnings
+             * @description What the request had that was ignored, or that no image has.
+             */
+            warnings: string[];
         };
         /** Session */
         Session: {
@@ -1932,6 +2107,18 @@ export interface components {
              * @default 0
              */
             progress?: number;
+        };
+        /** ValueCount */
+        ValueCount: {
+            /** Name */
+            name: string;
+            /** Count */
+            count: number;
+            /**
+             * Value
+             * @description As a filter takes it. `name` is the same as text.
+             */
+            value: boolean | number | string | null;
         };
         /** Vocabulary */
         Vocabulary: {
@@ -2007,19 +2194,31 @@ export interface operations {
     search: {
         parameters: {
             query?: {
+                /** @description Count the matches' values of these metadata fields. */
+                facet_by?: string[];
                 /** @description Words in any order. `not`, `without` or `-` before a word excludes it. */
                 q?: string;
                 top_k?: number;
                 offset?: number;
-                /** @description Leave out hits whose `score` is lower. */
+                /** @description Leave out hits whose `score` is lower, and count those that are left as the matches. */
                 min_score?: number | null;
                 /** @description Give each hit its `parts`. */
                 explain?: boolean;
-                /** @description Count the words predicted for the best 100 matches. */
+                /** @description Count the words of the matches. */
                 facets?: boolean;
-                /** @description Keep only images predicted to have all of these. */
+                /**
+                 * @description List the matches by a metadata field: `price` rises and `-price` falls.
+                 *
+                 *     `newest` and `oldest` go by when an image was added.
+                 */
+                sort?: string | null;
+                /** @description Give only the first hit for each value of this metadata field. */
+                group_by?: string | null;
+                /** @description A `Filter`, as JSON. */
+                filter?: string | null;
+                /** @description More of the filter's `attributes`. */
                 with_attribute?: string[];
-                /** @description Keep only images predicted to be one of these. */
+                /** @description More of the filter's `objects`. */
                 with_object?: string[];
                 /** @description Search for the object in this part of the photo: left, top, right and bottom, from 0 to 1. */
                 box?: string | null;
@@ -2074,19 +2273,31 @@ export interface operations {
     search_by_photo: {
         parameters: {
             query?: {
+                /** @description Count the matches' values of these metadata fields. */
+                facet_by?: string[];
                 /** @description Words in any order. `not`, `without` or `-` before a word excludes it. */
                 q?: string;
                 top_k?: number;
                 offset?: number;
-                /** @description Leave out hits whose `score` is lower. */
+                /** @description Leave out hits whose `score` is lower, and count those that are left as the matches. */
                 min_score?: number | null;
                 /** @description Give each hit its `parts`. */
                 explain?: boolean;
-                /** @description Count the words predicted for the best 100 matches. */
+                /** @description Count the words of the matches. */
                 facets?: boolean;
-                /** @description Keep only images predicted to have all of these. */
+                /**
+                 * @description List the matches by a metadata field: `price` rises and `-price` falls.
+                 *
+                 *     `newest` and `oldest` go by when an image was added.
+                 */
+                sort?: string | null;
+                /** @description Give only the first hit for each value of this metadata field. */
+                group_by?: string | null;
+                /** @description A `Filter`, as JSON. */
+                filter?: string | null;
+                /** @description More of the filter's `attributes`. */
                 with_attribute?: string[];
-                /** @description Keep only images predicted to be one of these. */
+                /** @description More of the filter's `objects`. */
                 with_object?: string[];
                 /** @description Search for the object in this part of the photo: left, top, right and bottom, from 0 to 1. */
                 box?: string | null;
@@ -2124,7 +2335,10 @@ export interface operations {
     };
     get_facets: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Count the values of these metadata fields. Commas may separate them. */
+                facet_by?: string[];
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -2146,7 +2360,10 @@ export interface operations {
     };
     filter_facets: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Count the values of these metadata fields. Commas may separate them. */
+                facet_by?: string[];
+            };
             header?: never;
             path?: never;
             cookie?: never;

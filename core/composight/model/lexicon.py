@@ -112,6 +112,10 @@ class Lexicon:
         self._terms[row] = self.scored_part(term)
         self.log_odds[word.kind, word.name] = odds
 
+    def rarity(self, kind: Kind, name: str) -> float:
+        """What an added word's log-odds must exceed for an image to be tagged with it."""
+        return 0.0
+
     def scored_part(self, image_vectors: Floats) -> Floats:
         """The columns that this lexicon's composition vectors meet."""
         return self.model.layout.composition_part_of(image_vectors, added_words=bool(self.words))

@@ -24,7 +24,7 @@ class QueryPlanner:
     """It never changes, so threads may share it."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+        self.lexicon = lexicon
         self.model = lexicon.model
         self.vocabulary = lexicon.vocabulary
 
@@ -59,7 +59,7 @@ class QueryPlanner:
     def plan(self, query: Query, like: Floats | None = None) -> SearchPlan:
         """How to rank a gallery for a query, alone or starting from an image's vector."""
         try:
-            return plan_search(self._lexicon, query, like)
+            return plan_search(self.lexicon, query, like)
         except QueryError as error:
             suggested = self.parser.suggestions((*query.other_words, *query.excluded))
             nearest = dict.fromkeys(name for names in suggested.values() for name in names)
@@ -71,8 +71,8 @@ class QueryPlanner:
         """How to score photos by their regions, alone or starting from a box of one photo."""
         if self.model.regions is None:
             raise ModelError(f"Model {self.model.id} has no regions.")
-        look = like and look_in(self._lexicon, *like)
-        return ScenePlan(self._lexicon, self.model.regions, self.parser, query, look)
+        look = like and look_in(self.lexicon, *like)
+        return ScenePlan(self.lexicon, self.model.regions, self.parser, query, look)
 
     def suggestions(self, query: Query) -> dict[str, tuple[str, ...]]:
         """The nearest known words for each of the query's that is not in the vocabulary."""

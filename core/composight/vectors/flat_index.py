@@ -104,15 +104,31 @@ class FlatIndex:
             vectors: Floats = self._cpu.reconstruct_batch(rows)
         return vectors
 
+    def products(self, queries: Floats) -> Floats:
+        """[rows, queries], on the CPU. Only the columns that a query weighs are read."""
+        with self._lock.reading():
+            products = np.zeros((len(self), len(queries)), np.float32)
+            if len(self):
+                held = self._faiss.rev_swig_ptr(self._cpu.get_xb(), len(self) * self._cpu.d)
+                for own, query in zip(products.T, queries, strict=True):
+                    edges = np.flatnonzero(np.diff(query != 0, prepend=False, append=False))
+                    for start, end in edges.reshape(-1, 2):
+                        # Not BLAS, whose rounding depends on a row's place: equal rows must tie.
+                        part = held.reshape(len(self), -1)[:, start:end]
+                        own += np.einsum("ij,j->i", part, query[start:end])
+        return products
+
     def search(self, vector: Floats, k: int, keep: Bools | None = None) -> tuple[Ints, Floats]:
         """The ids and scores of the best `k` rows, or of all when there are fewer.
 
-        `keep` has one flag for each row, in the order added. Ties are in that order too,
-        so a longer list always begins with the shorter one.
+        `keep` has one flag for each row, in the order added; rows past its end are left out.
+        Ties are in that order too, so a longer list always begins with the shorter one.
         """
         query = np.ascontiguousarray(vector, dtype=np.float32).reshape(1, -1)
         with self._lock.reading():
             available = len(self) if keep is None else int(np.count_nonzero(keep))
+            if keep is not None:
+                keep = None if available == len(self) else np.pad(keep, (0, len(self) - len(keep)))
             if min(k, available) <= 0:
                 return np.empty(0, dtype=np.int64), np.empty(0, dtype=np.float32)
             depth = k + 8

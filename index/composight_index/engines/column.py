@@ -28,3 +28,7 @@ class Column:
         self.reserve(end)
         self._room[len(self) : end] = values
         self.values = self._room[:end]
+
+    def reset(self, values: NDArray[Any]) -> None:
+        """Hold this array, without a copy, in place of all that it held."""
+        self._room = self.values = values

@@ -6,11 +6,12 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from composight.arrays import Floats, Ints
+from composight.arrays import Bools, Floats, Ints
 from composight.errors import UnavailableError
 from composight.model import Model
 from composight.search.region_terms import SparseVectors
-from composight_index.engines.index_terms import Clauses
+from composight_index.engines.filtering.filter_index import FilterIndex, Rows
+from composight_index.engines.ranking import Ranking, Scoring
 from composight_index.storage.database.transactions import Mark
 
 IndexKind = Literal["flat", "compressed", "milvus"]
@@ -22,16 +23,21 @@ class IndexLostError(UnavailableError):
 
 @dataclass(frozen=True, slots=True)
 class Entries:
-    """Images in order of key, with their vectors and terms, and any terms of their regions."""
+    """Images in order of key, with their vectors, predicted words and any regions' terms."""
 
     keys: Ints
     vectors: Floats
-    terms: list[list[int]]
+    words: Bools
     regions: SparseVectors | None = None
 
 
 class ImageIndex(Protocol):
-    """Derived data of one model. Reads and `remove` are thread-safe; the rest needs `updating`."""
+    """Derived data of one model. Reads are thread-safe, and `apply` needs `updating`.
+
+    It searches the rows that `filters` lists, and a search's flags hide all others.
+    """
+
+    filters: FilterIndex
 
     @property
     def kind(self) -> IndexKind: ...
@@ -48,18 +54,15 @@ class ImageIndex(Protocol):
     def apply(self, entries: Entries, retired: Ints, mark: Mark) -> None:
         """The writes after its mark, up to a new one. The mark moves last."""
 
-    def remove(self, keys: Ints) -> None: ...
+    def list_images(self, until: int) -> None:
+        """Give `filters` a row for each image up to this key. Needs their `updater`."""
 
-    def search(self, vector: Floats, k: int, clauses: Clauses) -> tuple[Ints, Floats]:
-        """Keys and inner products, best first."""
+    def rank(self, scoring: Scoring, rows: Rows) -> Ranking: ...
 
     def search_regions(
-        self, weights: Mapping[int, float], k: int, clauses: Clauses
+        self, weights: Mapping[int, float], k: int, rows: Rows, keep: Bools
     ) -> tuple[Ints, Floats]:
-        """The same by region terms, for a model with regions. An image with none is left out."""
-
-    def count(self, clauses: Clauses, keys: Ints | None = None) -> tuple[int, Ints]:
-        """How many images pass, of all or of `keys`, and how many of them have each word."""
+        """The best `k` rows by region terms, in any order. An image with none is left out."""
 
     def needs_rebuild(self) -> bool:
         """Whether one that is built afresh would be much smaller or faster."""

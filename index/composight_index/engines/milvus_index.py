@@ -9,18 +9,23 @@ import logging
 import threading
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from composight.arrays import Floats, Ints
+from composight.arrays import Bools, Floats, Ints
 from composight.errors import ConfigError, MissingExtraError, UnavailableError
 from composight.model import Model
+from composight_index.engines.filtering.filter_index import FilterIndex, Rows
 from composight_index.engines.image_index import Entries, ImageIndex, IndexKind, IndexLostError
-from composight_index.engines.index_terms import Clauses, word_count
+from composight_index.engines.index_file import IndexFile, remove_index_files
+from composight_index.engines.milvus_filters import MAX_RESULTS, search_kept
+from composight_index.engines.predicted_words import word_count
+from composight_index.engines.ranking import PooledRanking, Ranking, Scoring
 from composight_index.storage.database.transactions import Database, Mark
 
-MAX_RESULTS = 16_384
 MAX_CALL_BYTES = 64 << 20
 MAX_ARRAY = 4096
 _LISTS = 128  # in each of Milvus's segments
@@ -49,7 +54,9 @@ _GRPC = {
 
 
 class MilvusIndexes:
-    def __init__(self, uri: str, database: Database) -> None:
+    """`folder` is where this replica saves its filter indexes."""
+
+    def __init__(self, uri: str, database: Database, folder: Path) -> None:
         if not uri.startswith(("http://", "https://", "tcp://")):
             raise ConfigError("The Milvus URI must be like http://host:19530.")
         try:
@@ -60,6 +67,7 @@ class MilvusIndexes:
         logging.getLogger("pymilvus").setLevel(logging.CRITICAL)
         self._pymilvus = pymilvus
         self._uri = uri
+        self._folder = folder
         self._database = database
         self._prefix = f"composight_{database.state().name}_"
         self._client: Any = None
@@ -81,13 +89,14 @@ class MilvusIndexes:
 
     def load(self, model: Model) -> ImageIndex | None:
         """Makes the collection if need be, for another replica may be about to fill it."""
-        index = MilvusIndex(self, self._database, self._name(model.id), model)
+        index = self._open(model)
         with index.updating(_TIMEOUT):
             self._prepare(index.name, model)
+        index.restore()
         return index
 
     def create(self, model: Model, size: int, sample: Callable[[], Floats]) -> ImageIndex:
-        index = MilvusIndex(self, self._database, self._name(model.id), model)
+        index = self._open(model)
         with index.updating(_TIMEOUT):
             self._prepare(index.name, model)
             # Another replica may have met the same loss first, and have rebuilt part of it.
@@ -97,6 +106,7 @@ class MilvusIndexes:
         return index
 
     def keep_only(self, model_ids: Collection[str]) -> None:
+        remove_index_files(self._folder, model_ids)
         kept = {self._name(id) for id in model_ids}
         for name in self.call("list_collections"):
             if name.startswith(self._prefix) and name not in kept:
@@ -107,6 +117,10 @@ class MilvusIndexes:
             if self._client is not None:
                 self._client.close()
                 self._client = None
+
+    def _open(self, model: Model) -> "MilvusIndex":
+        file = IndexFile(self._folder / f"{model.id}.filters")
+        return MilvusIndex(self, self._database, self._name(model.id), model, file)
 
     def _name(self, model_id: str) -> str:
         return self._prefix + hashlib.sha256(model_id.encode()).hexdigest()[:16]
@@ -138,11 +152,26 @@ class MilvusIndex:
     kind: IndexKind = "milvus"
     device = "milvus"
 
-    def __init__(self, engine: MilvusIndexes, database: Database, name: str, model: Model) -> None:
+    def __init__(
+        self, engine: MilvusIndexes, database: Database, name: str, model: Model, file: IndexFile
+    ) -> None:
         self.name = name
+        self.filters = FilterIndex(word_count(model))
+        self._file = file
         self._engine = engine
         self._database = database
         self._model = model
+
+    def restore(self) -> None:
+        """Start from the filters that this replica saved, if they are of this gallery's past."""
+
+        def restore(mark: Mark, arrays: Mapping[str, Any]) -> FilterIndex:
+            filters = FilterIndex(word_count(self._model))
+            filters.restore(arrays)
+            return filters
+
+        if (saved := self._file.load(restore)) and self._database.has_passed(saved.mark):
+            self.filters, self._file.mark = saved, saved.mark
 
     def _call(self, method: str, **options: Any) -> Any:
         try:
@@ -166,9 +195,9 @@ class MilvusIndex:
 
     def apply(self, entries: Entries, retired: Ints, mark: Mark) -> None:
         rows = [
-            {"key": key, "vector": vector.tolist(), "terms": terms}
-            for key, vector, terms in zip(
-                entries.keys.tolist(), entries.vectors, entries.terms, strict=True
+            {"key": key, "vector": vector.tolist(), "terms": np.flatnonzero(words).tolist()}
+            for key, vector, words in zip(
+                entries.keys.tolist(), entries.vectors, entries.words, strict=True
             )
         ]
         if sparse := entries.regions:
@@ -189,70 +218,76 @@ class MilvusIndex:
         for start in range(0, len(keys), MAX_RESULTS):
             self._call("delete", ids=keys[start : start + MAX_RESULTS].tolist())
 
-    def search(self, vector: Floats, k: int, clauses: Clauses) -> tuple[Ints, Floats]:
+    def list_images(self, until: int) -> None:
+        first = max(self.filters.last_key(), self.filters.mark.sequence)
+        for start in range(first, until, _MOST_FETCHED):
+            some = f"key > {start} and key <= {min(start + _MOST_FETCHED, until)}"
+            level = "Strong" if start == first else _CAUGHT_UP
+            found = self._query(some, ["terms"], level, limit=_MOST_FETCHED)
+            terms = dict(sorted((row["key"], list(row["terms"])) for row in found))
+            words = np.zeros((len(terms), word_count(self._model)), bool)
+            for own, listed in zip(words, terms.values(), strict=True):
+                # The first release listed metadata here too, as negative numbers.
+                own[[term for term in listed if term >= 0]] = True
+            self.filters.append(np.array(list(terms), np.int64), words)
+
+    def rank(self, scoring: Scoring, rows: Rows) -> Ranking:
+        search, read = partial(self._search_vectors, rows), partial(self._vectors, rows)
+        return PooledRanking(scoring, search, read, MAX_RESULTS)
+
+    def search_regions(
+        self, weights: Mapping[int, float], k: int, rows: Rows, keep: Bools
+    ) -> tuple[Ints, Floats]:
+        vector = {term + 1: weight for term, weight in weights.items()}
+        found, scores = search_kept(partial(self._search, "regions", vector, {}), k, rows, keep)
+        return found[scores > 0], scores[scores > 0]
+
+    def _search_vectors(
+        self, rows: Rows, vector: Floats, k: int, keep: Bools
+    ) -> tuple[Ints, Floats]:
         # The lists follow the known words, so free words, an example image or a deep page reach
         # into more of them. What passes a filter may be in any, as may what a short answer lacks.
         wide = k > _SHALLOW or self._model.layout.reads_embedding(vector)
-        level = "Strong"
-        for probes in (_LISTS,) if clauses else (_LISTS // (2 if wide else 4), _LISTS):
-            [hits] = self._call(
-                "search",
-                data=[vector.tolist()],
-                anns_field="vector",
-                filter=_expression(clauses),
-                limit=min(k, MAX_RESULTS),
-                search_params={"metric_type": "IP", "params": {"nprobe": probes}},
-                consistency_level=level,
-            )
-            if len(hits) == k:
+        kept = int(np.count_nonzero(keep))
+        filtered = 10 * kept < 9 * np.count_nonzero(rows.alive)
+        for probes in (_LISTS,) if filtered else (_LISTS // (2 if wide else 4), _LISTS):
+            search = partial(self._search, "vector", vector.tolist(), {"nprobe": probes})
+            found = search_kept(search, k, rows, keep)
+            if len(found[0]) >= min(k, kept):
                 break
-            level = _CAUGHT_UP
-        return _in_order(hits)
+        return found
 
-    def search_regions(
-        self, weights: Mapping[int, float], k: int, clauses: Clauses
+    def _search(
+        self, field: str, vector: object, settings: dict[str, int], filter: str, limit: int
     ) -> tuple[Ints, Floats]:
         [hits] = self._call(
             "search",
-            data=[{term + 1: weight for term, weight in weights.items()}],
-            anns_field="regions",
-            filter=_expression(clauses),
-            limit=min(k, MAX_RESULTS),
-            search_params={"metric_type": "IP"},
+            data=[vector],
+            anns_field=field,
+            filter=filter,
+            limit=limit,
+            search_params={"metric_type": "IP", "params": settings},
             consistency_level="Strong",
         )
-        return _in_order([hit for hit in hits if hit["distance"] > 0])
+        keys = np.array([hit["key"] for hit in hits], np.int64)
+        return keys, np.array([hit["distance"] for hit in hits], np.float32)
 
-    def count(self, clauses: Clauses, keys: Ints | None = None) -> tuple[int, Ints]:
-        words, filter = word_count(self._model), _expression(clauses)
-        if keys is not None:
-            filter += f" and key in {[_MARK_KEY, *keys.tolist()]}"
-        total = self._total(filter, "Strong")
-        if total > _MOST_FETCHED:  # Milvus has no grouped count.
-            filters = (f"{filter} and array_contains(terms, {i})" for i in range(words))
-            return total, np.fromiter((self._total(each, _CAUGHT_UP) for each in filters), np.int64)
-        rows = self._query(filter, ["terms"], _CAUGHT_UP, limit=_MOST_FETCHED)
-        terms = np.array([term for row in rows for term in row["terms"] if term >= 0], np.int64)
-        return len(rows), np.bincount(terms, minlength=words)
-
-    def _total(self, filter: str, level: str) -> int:
-        return int(self._query(filter, ["count(*)"], level)[0]["count(*)"])
+    def _vectors(self, rows: Rows, chosen: Ints) -> Floats:
+        """Zeros for an image that was removed since."""
+        vectors = np.zeros((len(chosen), self._model.width), np.float32)
+        places = {key: place for place, key in enumerate(rows.keys[chosen].tolist())}
+        keys, step = list(places), MAX_CALL_BYTES // 4 // (4 * self._model.width)
+        for start in range(0, len(keys), step := min(step, _MOST_FETCHED)):
+            some = f"key in {keys[start : start + step]}"
+            for row in self._query(some, ["vector"], _CAUGHT_UP, limit=step):
+                vectors[places[row["key"]]] = row["vector"]
+        return vectors
 
     def needs_rebuild(self) -> bool:
         return False
 
     def save(self, *, closing: bool) -> None:
-        pass
-
-
-def _in_order(hits: Any) -> tuple[Ints, Floats]:
-    keys = np.array([hit["key"] for hit in hits], dtype=np.int64)
-    scores = np.array([hit["distance"] for hit in hits], dtype=np.float32)
-    order = np.lexsort((keys, -scores))
-    return keys[order], scores[order]
-
-
-def _expression(clauses: Clauses) -> str:
-    """Holds integers only: no text of a user's reaches Milvus."""
-    tests = (f"array_contains_any(terms, {list(clause)})" for clause in clauses)
-    return " and ".join([f"key > {_MARK_KEY}", *tests])
+        if self._file.is_due(self.filters.mark, len(self.filters.rows()), closing):
+            with self.filters.updater:  # Rows past the mark might be of another history later.
+                mark, arrays = self.filters.mark, self.filters.arrays()
+            self._file.save(mark, arrays)

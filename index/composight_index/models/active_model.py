@@ -129,7 +129,9 @@ class ActiveModel:
         if self._customising.locked() or database.state().customised == view.customised:
             return view
         return (
-            view if load_words(database) == view.recognizer.customisation.words else self.refresh()
+            view
+            if load_words(database) == view.recognizer.customisation.wording
+            else self.refresh()
         )
 
     @contextmanager

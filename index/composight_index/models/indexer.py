@@ -35,7 +35,8 @@ from composight_index.engines.image_index import (
     IndexLostError,
     holding,
 )
-from composight_index.engines.index_terms import image_terms
+from composight_index.engines.predicted_words import predicted_words, word_count
+from composight_index.models.revisions import follow_step
 from composight_index.records import check_id
 from composight_index.storage.database.schema import changes, images
 from composight_index.storage.database.transactions import AnyRow, Mark
@@ -164,8 +165,23 @@ class Indexer:
         return self.model.image_vectors(unpack([row.vector for row in rows]))
 
     def _advance(self, index: ImageIndex, patience: float, on_progress: Progress | None) -> None:
-        if index.mark() == self._database.state().mark:
+        head, filters = self._database.state().mark, index.filters
+        if index.mark() != head:
+            head = self._advance_vectors(index, patience, on_progress)
+        if filters.mark == head:
             return
+        with _waiting(), holding(filters.updater, patience):
+            if not self._database.has_passed(filters.mark):
+                raise IndexLostError("The filters hold writes that the database does not.")
+            if filters.mark.sequence < head.sequence:
+                index.list_images(head.sequence)
+            while filters.mark.sequence < head.sequence:
+                self._check_running()
+                follow_step(self._database, filters, head)
+
+    def _advance_vectors(
+        self, index: ImageIndex, patience: float, on_progress: Progress | None
+    ) -> Mark:
         with _waiting(), index.updating(patience):
             start, head = index.mark(), self._database.state().mark
             if not self._database.has_passed(start):
@@ -178,6 +194,7 @@ class Indexer:
                     if on_progress:
                         done, total = mark.sequence - start.sequence, head.sequence - start.sequence
                         on_progress("building the index", done, total)
+        return head
 
     def _chunks(self, after: int, head: int) -> Iterator[tuple[int, int, list[AnyRow]]]:
         while after < head:
@@ -204,14 +221,14 @@ class Indexer:
     def _entries(self, rows: list[AnyRow], stored: list[Stored]) -> Entries:
         model, keys = self.model, np.array([row.key for row in rows], dtype=np.int64)
         if not rows:
-            return Entries(keys, np.empty((0, model.width), dtype=np.float32), [])
-        metadata = [row.metadata for row in rows]
+            words = np.empty((0, word_count(model)), bool)
+            return Entries(keys, np.empty((0, model.width), dtype=np.float32), words)
         if model.regions is None:
             vectors = model.image_vectors(unpack([each.vector for each in stored]))
-            return Entries(keys, vectors, image_terms(model, vectors, metadata))
+            return Entries(keys, vectors, predicted_words(model, vectors))
         scenes = to_scenes(model, stored)
-        terms = image_terms(model, scenes.whole, metadata, scenes)
-        return Entries(keys, scenes.whole, terms, region_terms(scenes))
+        words = predicted_words(model, scenes.whole, scenes)
+        return Entries(keys, scenes.whole, words, region_terms(scenes))
 
     def _embed_all(self, after: int, on_progress: Progress | None) -> None:
         """Embed the images that another backbone stored. What is done stays done."""

@@ -1,76 +1,82 @@
-"""Filters in a user's words to the index's terms, and its counts back to facets."""
+"""Which images a search may find."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from sqlalchemy import or_, select
 
-from composight.arrays import Ints
-from composight.errors import InvalidInputError, QueryError
-from composight.model import Model
-from composight.search.planner import QueryPlanner
-from composight.vocabulary import Kind
-from composight_index.engines.index_terms import Clauses, list_members, value_terms
-from composight_index.records import Metadata, dump_metadata
+from composight.arrays import Bools
+from composight.vocabulary import Vocabulary
+from composight_index.records import Metadata, check_id
+from composight_index.search.conditions import read_condition
+from composight_index.search.facets import Facets as Facets
+from composight_index.search.scope import Scope
+from composight_index.search.tags import Tags
+from composight_index.storage.database.schema import images
 
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """Keeps the images predicted to have all of `attributes` and to be one of `objects`.
+    """Keeps the images that meet all of its parts. docs/reference/search.md has examples.
 
-    `metadata` maps a top-level name to a value, or to a list of values of which one must match.
-    A stored list matches each of its members.
+    An image must have each of `attributes`, and be one of `objects`. Of an inner list of attributes
+    it needs only one, and so it is of those that exclude each other, as two colours do.
+    `metadata` maps a top-level name to a value, to a list of which one must match, or to tests:
+    `gte`, `gt`, `lte`, `lt`, `not` and `exists`. `name` is a part of the id, and `labelled` asks
+    whether the label is confirmed. The images that `without` keeps are left out.
     """
 
-    attributes: Sequence[str] = ()
+    attributes: Sequence[str | Sequence[str]] = ()
     objects: Sequence[str] = ()
     metadata: Metadata = field(default_factory=dict)
+    name: str | None = None
+    labelled: bool | None = None
+    without: "Filter | None" = None
+
+    def __bool__(self) -> bool:
+        own = self.attributes or self.objects or self.metadata or self.name
+        return bool(own or self.labelled is not None or self.without)
+
+    def fields(self) -> Iterator[str]:
+        yield from self.metadata
+        yield from self.without.fields() if self.without else ()
 
 
 NO_FILTER = Filter()
 
 
-@dataclass(frozen=True, slots=True)
-class Facets:
-    """How many of the `images` are predicted to show each word, commonest first."""
-
-    images: int
-    attributes: dict[str, int]
-    objects: dict[str, int]
-
-
-def to_clauses(planner: QueryPlanner, filter: Filter) -> Clauses:
-    known = planner.model.vocabulary
-
-    def term(word: str, kind: Kind) -> int:
-        name = planner.vocabulary.resolve(word, kind)
-        ids = known.attribute_ids if kind == "attribute" else known.object_ids
-        if name not in ids:
-            raise QueryError(
-                f"{name!r} was added to the model, and only its own words can filter. "
-                "Put it in the query instead."
-            )
-        return ids[name] + (0 if kind == "attribute" else len(known.attributes))
-
-    clauses: list[tuple[int, ...]] = [(term(word, "attribute"),) for word in filter.attributes]
+def passing(scope: Scope, tags: Tags, filter: Filter) -> Bools:
+    rows = scope.rows
+    keep = rows.alive.copy()
+    for name, given in filter.metadata.items():
+        keep &= read_condition(name, given)(rows.field(name))
+    for words in _choices(scope.planner.vocabulary, filter.attributes):
+        keep &= tags.having(tags.columns(scope), "attribute", words)
     if filter.objects:
-        clauses.append(tuple({term(word, "object") for word in filter.objects}))
-    for name, value in json.loads(dump_metadata(filter.metadata)).items():
-        terms = tuple(value_terms(name, value))
-        if not terms or len(terms) != len(list_members(value)):
-            raise InvalidInputError(
-                f"The filter on {name!r} must be a string, number, boolean or null, "
-                "or a list of at least one."
-            )
-        clauses.append(terms)
-    return tuple(dict.fromkeys(clauses))
+        keep &= tags.having(tags.columns(scope), "object", filter.objects)
+    if filter.labelled is not None:
+        keep &= (rows.label_ids != 0) == filter.labelled
+    if filter.name:
+        keep &= _named(scope, filter.name)
+    if filter.without:
+        keep &= ~passing(scope, tags, filter.without)
+    return keep
 
 
-def to_facets(model: Model, images: int, counts: Ints) -> Facets:
-    def commonest(names: Sequence[str], own: Ints) -> dict[str, int]:
-        return {names[i]: int(own[i]) for i in np.argsort(-own, kind="stable") if own[i]}
+def _choices(vocabulary: Vocabulary, given: Sequence[str | Sequence[str]]) -> list[Sequence[str]]:
+    """Lists of attributes, of which an image needs one from each."""
+    rivals: dict[object, list[str]] = {}
+    for word in given:
+        if isinstance(word, str):
+            first = vocabulary.members(word, "attribute")[:1]
+            rivals.setdefault((first and vocabulary.rivals(first[0])) or word, []).append(word)
+    return [*rivals.values(), *(each for each in given if not isinstance(each, str))]
 
-    attributes, objects = model.vocabulary.attributes, model.vocabulary.objects
-    split = len(attributes)
-    return Facets(images, commonest(attributes, counts[:split]), commonest(objects, counts[split:]))
+
+def _named(scope: Scope, part: str) -> Bools:
+    # The databases fold the case of ASCII alone, so other letters are tried both ways.
+    forms = sorted({check_id(part), part.lower(), part.upper(), part.title()})
+    found = or_(*(images.c.id.icontains(each, autoescape=True) for each in forms))
+    keys = [row[0] for row in scope.store.database.rows(select(images.c.key).where(found))]
+    return scope.rows.flags(scope.rows.find(np.array(keys, np.int64))[0])

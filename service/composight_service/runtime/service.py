@@ -51,6 +51,7 @@ class Service:
             engines=settings.engines,
             encode=self.batches.encode,
             on_progress=on_progress,
+            price_field=settings.price_field,
         )
         try:
             device = self.gallery.recognizer.model.encoder.device

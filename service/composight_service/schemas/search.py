@@ -1,8 +1,10 @@
-"""Searches, their results, and facets."""
+"""Searches and their results."""
 
-from typing import Annotated, Self
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 import composight_index as index
 from composight.errors import QueryError
@@ -12,25 +14,13 @@ from composight.search.parser import MAX_QUERY_LENGTH
 from composight.search.query import MAX_PHRASES, Query
 from composight.search.ranking import PartKind
 from composight.vocabulary.composition import Origin
-from composight_service.schemas.base import MAX_NAME_LENGTH, MAX_NAMES, Answer, Body, Name, Names
+from composight_index.records import Metadata
+from composight_service.schemas.base import MAX_NAME_LENGTH, Answer, Body, Name, Names
+from composight_service.schemas.filters import Facets as Facets
+from composight_service.schemas.filters import Filter as Filter
 from composight_service.schemas.images import Image
 
-_Scalar = bool | int | float | Annotated[str, Field(max_length=index.MAX_METADATA_BYTES)]
-_Choice = _Scalar | Annotated[list[_Scalar], Field(max_length=1000)]
-
-
-class Filter(Body):
-    """Keeps images by the words predicted for them, and by their metadata."""
-
-    attributes: Names = Field(default_factory=list)
-    """An image must have all of these."""
-    objects: Names = Field(default_factory=list)
-    """An image must be one of these."""
-    metadata: dict[str, _Choice] = Field(default_factory=dict, max_length=MAX_NAMES)
-    """For each name, the value that it must have, or a list of which it must have one."""
-
-    def for_gallery(self) -> index.Filter:
-        return index.Filter(tuple(self.attributes), tuple(self.objects), self.metadata)
+_MAX_FILTER_LENGTH = 32_768
 
 
 class SearchOptions(Body):
@@ -39,25 +29,59 @@ class SearchOptions(Body):
     top_k: int = Field(5, ge=1, le=MAX_TOP_K)
     offset: int = Field(0, ge=0, lt=index.MAX_DEPTH)
     min_score: float | None = None
-    """Leave out hits whose `score` is lower."""
+    """Leave out hits whose `score` is lower, and count those that are left as the matches."""
     explain: bool = False
     """Give each hit its `parts`."""
     facets: bool = False
-    """Count the words predicted for the best 100 matches."""
+    """Count the words of the matches."""
+    facet_by: Names = Field(default_factory=list)
+    """Count the matches' values of these metadata fields."""
+    sort: Name | None = None
+    """List the matches by a metadata field: `price` rises and `-price` falls.
+
+    `newest` and `oldest` go by when an image was added.
+    """
+    group_by: Name | None = None
+    """Give only the first hit for each value of this metadata field."""
 
 
-class PhotoSearchParameters(SearchOptions):
+class FacetParameters(Body):
     model_config = ConfigDict(extra="ignore")
 
+    facet_by: Names = Field(default_factory=list)
+    """Count the values of these metadata fields. Commas may separate them."""
+
+    @field_validator("facet_by")
+    @classmethod
+    def _split(cls, given: list[str]) -> list[str]:
+        return [name for each in given for name in map(str.strip, each.split(",")) if name]
+
+
+class PhotoSearchParameters(SearchOptions, FacetParameters):
+    model_config = ConfigDict(extra="ignore")
+
+    filter: str | None = Field(
+        None, max_length=_MAX_FILTER_LENGTH, examples=['{"metadata": {"price": {"lt": 50}}}']
+    )
+    """A `Filter`, as JSON."""
     with_attribute: Names = Field(default_factory=list)
-    """Keep only images predicted to have all of these."""
+    """More of the filter's `attributes`."""
     with_object: Names = Field(default_factory=list)
-    """Keep only images predicted to be one of these."""
+    """More of the filter's `objects`."""
     box: str | None = Field(None, max_length=MAX_NAME_LENGTH, examples=["0.1,0.2,0.5,0.9"])
     """Search for the object in this part of the photo: left, top, right and bottom, from 0 to 1."""
 
     def part(self) -> Box | None:
         return parse_box(self.box) if self.box else None
+
+    def kept(self, metadata: Metadata | None = None) -> index.Filter:
+        own = Filter.parse(self.filter).for_gallery() if self.filter else index.Filter()
+        return replace(
+            own,
+            attributes=(*own.attributes, *self.with_attribute),
+            objects=(*own.objects, *self.with_object),
+            metadata={**own.metadata, **(metadata or {})},
+        )
 
 
 class SearchParameters(PhotoSearchParameters):
@@ -113,6 +137,16 @@ class ParsedPhrase(Answer):
     other_words: list[str]
 
 
+class PriceLimit(Answer):
+    """The filter that words such as "under $50" became."""
+
+    field: str
+    gte: float | None
+    gt: float | None
+    lte: float | None
+    lt: float | None
+
+
 class ParsedQuery(Answer):
     """With several `phrases`, `attributes` and `object` are those of the first."""
 
@@ -129,6 +163,13 @@ class ParsedQuery(Answer):
     """Unknown words that had no effect, because the model has no text tower."""
     phrases: list[ParsedPhrase]
     """The things that regions were searched for. Empty where whole photos were ranked."""
+    alternatives: list[ParsedPhrase]
+    """For a query with "or": an image needs to meet one of these."""
+    price: PriceLimit | None
+    corrections: dict[str, str]
+    """What each misspelt or translated word was read as."""
+    text_words: list[str]
+    """The words that were found in the images' names or metadata."""
 
 
 class Part(Answer):
@@ -151,31 +192,10 @@ class Match(Answer):
 
 class Hit(Image):
     score: float
-    """The probability of a match; for `like` alone, the similarity. The list is sorted by it."""
+    """The probability of a match; for `like` alone, the similarity. It orders the list."""
     parts: list[Part]
     matches: list[Match]
     """One for each of the query's `phrases`, in order."""
-
-
-class Count(Answer):
-    name: str
-    count: int
-
-
-class Facets(Answer):
-    """The words predicted for a set of images, commonest first."""
-
-    images: int
-    attributes: list[Count]
-    objects: list[Count]
-
-    @classmethod
-    def of(cls, facets: index.Facets) -> Self:
-        attributes, objects = (
-            [Count(name=name, count=count) for name, count in counts.items()]
-            for counts in (facets.attributes, facets.objects)
-        )
-        return cls(images=facets.images, attributes=attributes, objects=objects)
 
 
 class SearchResults(Answer):
@@ -184,11 +204,20 @@ class SearchResults(Answer):
     results: list[Hit]
     more: bool
     """Whether a further `offset` has results."""
+    total: int
+    """How many images match, or with `group_by` how many groups. Facets count the same."""
+    total_exact: bool
+    """False where a large gallery's matches were estimated."""
+    match_score: float
+    """The score from which a hit is a match. Those after the matches are the nearest others."""
     facets: Facets | None
+    warnings: list[str]
+    """What the request had that was ignored, or that no image has."""
 
     @classmethod
-    def of(cls, result: index.SearchResult) -> Self:
-        query = result.query
+    def of(cls, result: index.SearchResult, warnings: Sequence[str] = ()) -> Self:
+        query, field = result.query, result.price_field
+        price = PriceLimit(field=field, **asdict(query.price)) if field and query.price else None
         return cls(
             model=result.model,
             query=ParsedQuery(
@@ -200,11 +229,19 @@ class SearchResults(Answer):
                 suggestions={word: list(near) for word, near in result.suggestions.items()},
                 ignored=list(result.ignored),
                 phrases=list(map(ParsedPhrase.model_validate, result.phrases)),
+                alternatives=list(map(ParsedPhrase.model_validate, query.alternatives)),
+                price=price,
+                corrections=dict(query.corrections),
+                text_words=list(result.text_words),
             ),
             results=[
                 Hit.of(hit.image, score=hit.score, parts=hit.parts, matches=hit.matches)
                 for hit in result.hits
             ],
             more=result.more,
+            total=result.total,
+            total_exact=result.total_exact,
+            match_score=result.match_score,
             facets=Facets.of(result.facets) if result.facets else None,
+            warnings=[*warnings, *result.warnings],
         )

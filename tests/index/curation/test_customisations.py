@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from composight.errors import NotFoundError, QueryError, UnknownWordError
+from composight.errors import NotFoundError, UnknownWordError
 from composight.model.encoder import TextEncoder
 from composight.model.lexicon import Lexicon
 from composight.recognition.recognizer import Recognizer
@@ -31,8 +31,7 @@ def test_customisations_take_effect_survive_a_restart_and_can_be_removed(open_ga
     assert saved in gallery.recognizer.compositions
     assert gallery.recognizer.feasibility(Composition(query.attributes, query.object)) == -1
     assert gallery.search(f"shiny {query.object}").query.attributes == ("shiny",)
-    with pytest.raises(QueryError, match="query instead"):
-        gallery.facets(Filter(["shiny"]))
+    assert gallery.facets(Filter(["shiny"])).images == gallery.facets().attributes.get("shiny", 0)
 
     gallery.remove_word("shiny", "attribute")
     assert saved not in gallery.recognizer.compositions

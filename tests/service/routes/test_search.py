@@ -79,7 +79,7 @@ def test_facets_count_what_the_filters_keep(client, samples):
     assert len(hit_ids(search(client, q="red", with_object=name, top_k=1000))) == count
     assert body(client.post("/v1/facets", json={"objects": [name]}))["images"] == count
     red = Counter(dict(each.values() for each in facets["attributes"]))["red"]
-    answer = body(search(client, q="circle", with_attribute="red", facets=True))
+    answer = body(search(client, with_attribute="red", facets=True))
     assert answer["facets"]["images"] == red
 
 

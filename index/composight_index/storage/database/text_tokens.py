@@ -37,7 +37,7 @@ def without_suffix(name: str) -> str:
 def image_tokens(id: str, metadata: str) -> str:
     """Separated by spaces. `metadata` is the stored JSON."""
     path = without_suffix(id)
-    found = set()
+    found: set[str] = set()
     for text in (path, path.rpartition("/")[2], *_texts(json.loads(metadata))):
         if words := tokens(text):
             found.update(words, [whole_token(words)])

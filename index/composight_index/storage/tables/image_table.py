@@ -82,7 +82,7 @@ class ImageTable:
             chosen = chosen.where(or_(*found))
         rows = self._database.rows(chosen.limit(limit + 1))
         last = rows[limit - 1] if len(rows) > limit else None
-        following = last and (str(last.key) if order == "newest" else last.id)
+        following = None if last is None else str(last.key) if order == "newest" else last.id
         return Page(tuple(map(to_record, rows[:limit])), following)
 
     def content(self, sha256: str) -> bytes | None:

@@ -1,0 +1,222 @@
+"""Searches a compressed index in stages, each for the rows that still stand a chance.
+
+First go the rows whose plain columns rule them out, then those that the sketches yet unread could
+not lift far enough. The best of the rest are scored exactly.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from composight.arrays import Bools, Floats, Ints
+from composight_index.engines.column import Column
+from composight_index.engines.compressed_index import CompressedIndex, unpack_halves
+from composight_index.engines.ranking import Matching, Scoring, best_places, highest
+
+_PROBE = 1024
+_FEW = 4  # probes: so many rows are read whole, since choosing among them would cost as much
+_COUNTED = 64  # probes: among more rows than that, a search that is not thorough estimates
+_COARSE = 1  # The place of the embedding's first part among the sketches.
+_REFINED_SHARE = 16  # Its later parts are read for at most one row in so many.
+_FIRST_RESCORED = 64
+_MOST_RESCORED = 1024
+_CODES_AT_ONCE = 1 << 17  # What is unpacked then stays in the cache.
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """A sketch, and the `weights` [rank, D] of its codes in the D `readings` that meet it."""
+
+    codes: Column
+    readings: Ints
+    weights: Floats
+    refines: bool
+
+    def add_to(self, products: Floats, rows: Ints | None) -> None:
+        """`products` is [M, rows]. No `rows` means all."""
+        count, step = products.shape[1], _CODES_AT_ONCE // max(len(self.weights), 1)
+        for start in range(0, count, step):
+            chunk = slice(start, min(start + step, count))
+            codes = self.codes.values
+            own = codes[chunk] if rows is None else codes.take(rows[chunk], 0)
+            products[self.readings, chunk] += (own.astype(np.float32) @ self.weights).T
+
+
+class CompressedRanking:
+    def __init__(self, index: CompressedIndex, scoring: Scoring) -> None:
+        self._index, self._scoring = index, scoring
+        readings = scoring.readings
+        weights, (lowest, top) = readings[:, index.plain], index.extremes
+        constant = lowest == top
+        self._base = weights[:, constant] @ top[constant]
+        self._used = np.flatnonzero(weights.any(axis=0) & ~constant)
+        self._weights = weights[:, self._used]
+        self._stages = []
+        for number, (sketch, codes) in enumerate(index.sketches):
+            own = readings[:, sketch.columns]
+            if len(meeting := np.flatnonzero(own.any(axis=1))):
+                self._base += own @ sketch.baseline
+                decoded = (own[meeting] @ sketch.decoder).T
+                self._stages.append(_Stage(codes, meeting, decoded, number > _COARSE))
+        self._narrowed: tuple[Bools, Ints, Floats] | None = None
+
+    def best(self, k: int, keep: Bools) -> tuple[Ints, Floats]:
+        rows, estimates = self._narrow(keep, k, -np.inf)
+        self._narrowed = keep, rows, estimates
+        places = best_places(estimates, k + k // 4 + _MOST_RESCORED)
+        rows, estimates = rows[places], estimates[places]
+        values = np.empty(0, dtype=np.float32)
+        while (done := len(values)) < len(rows):
+            if done:
+                # Stop where an error larger than any so far could not lift the next one in.
+                error = 1.25 * np.abs(values - estimates[:done]).max()
+                if estimates[done] + error <= np.partition(values, -k)[-k]:
+                    break
+            more = rows[done : max(2 * done - k, k + _FIRST_RESCORED)]
+            values = np.append(values, self.values(more))
+        order = np.lexsort((rows[: len(values)], -values))[:k]
+        return rows[order], values[order]
+
+    def matching(self, least: float, keep: Bools, thorough: bool) -> Matching:
+        if not thorough and self._narrowed and np.array_equal(self._narrowed[0], keep):
+            _, rows, estimates = self._narrowed
+            if (count := np.count_nonzero(keep)) > _COUNTED * _PROBE:
+                sample = _sample(keep, 2 * _PROBE)
+                found = (self._value(self._estimate(sample)) >= least) & ~np.isin(sample, rows)
+                return Matching(rows[estimates >= least], False, round(found.mean() * count))
+        rows, estimates = self._narrow(keep, 0, least)
+        doubtful = highest(-np.abs(estimates - least), 4 * _FIRST_RESCORED)
+        values = self.values(rows[doubtful])
+        error = np.abs(values - estimates[doubtful]).max(initial=0)
+        reach = np.abs(estimates[doubtful] - least).max(initial=0)
+        estimates[doubtful] = values
+        return Matching(rows[estimates >= least], len(doubtful) == len(rows) or bool(error < reach))
+
+    def values(self, rows: Ints) -> Floats:
+        return self._scoring.values(self._index.products(self._scoring.readings, rows))
+
+    def _narrow(self, keep: Bools, k: int, least: float) -> tuple[Ints, Floats]:
+        """The rows that may be among the best `k` or, for 0, reach `least`, with estimates."""
+        few = _FEW * _PROBE + 2 * k
+        if len(self._used) and np.count_nonzero(keep) > few:
+            keep = keep & self._within_columns(keep, k, least)
+        rows = None if keep.all() else np.flatnonzero(keep)
+        products = self._plain(rows, len(keep))
+        for number, stage in enumerate(self._stages):
+            if products.shape[1] > few and (number or len(self._used)):
+                most = max(len(keep) // _REFINED_SHARE, 4 * few)
+                most = most if k and stage.refines else len(keep)
+                places = self._within_reach(products, rows, number, k, least, most)
+                rows, products = places if rows is None else rows[places], products[:, places]
+            stage.add_to(products, rows)
+        return np.arange(len(keep)) if rows is None else rows, self._value(products)
+
+    def _within_reach(
+        self, products: Floats, rows: Ints | None, read: int, k: int, least: float, most: int
+    ) -> Ints:
+        """The places that the stages from `read` on could lift far enough, `most` at the most."""
+        values, count = self._value(products), products.shape[1]
+        probe = np.union1d(highest(values, k + _PROBE), np.arange(0, count, count // _PROBE))
+        gains = self._gains(probe if rows is None else rows[probe], read)
+        whole = products[:, probe] + gains
+        if k:
+            least = _bar(self._value(whole), k + _FIRST_RESCORED // 4)
+        hope = _hope(gains, self._directions(whole))
+        hopeful = self._value(products + hope[:, None]) >= least - _slack(least)
+        return (
+            highest(values, most) if np.count_nonzero(hopeful) > most else np.flatnonzero(hopeful)
+        )
+
+    def _within_columns(self, keep: Bools, k: int, least: float) -> Bools:
+        """The rows that no plain column rules out, however good the rest of them may be."""
+        sample = _sample(keep, 16 * _PROBE + 4 * k)
+        plain = self._plain(sample, len(sample))
+        probe = np.union1d(
+            highest(self._value(plain), k + _PROBE // 4), np.arange(0, len(sample), 64)
+        )
+        gains = self._gains(sample[probe], 0)
+        directions = self._directions(whole := plain[:, probe] + gains)
+        if k:
+            least = _bar(self._value(whole), k)
+        lowest, top = self._index.extremes[:, self._used]
+        effects = directions[:, None] * self._weights
+        best = self._weights * np.where(effects > 0, top, lowest)  # [M, used]
+        hope = self._base + best.sum(axis=1) + _hope(gains, directions)
+        levels = -np.geomspace(1e-4, 20, 96, dtype=np.float32)
+
+        def any_above_failing(places: Ints) -> Bools | None:
+            own = self._weights[:, places].sum(axis=1, keepdims=True) * levels
+            values = self._value((hope - best[:, places].sum(axis=1))[:, None] + own)
+            if not (failing := values < least - _slack(least)).any():
+                return None
+            # Negative floats rise as their bits fall, and others have lower bits than any.
+            bits = np.uint16((levels[failing.argmax()].view(np.uint32) >> 16) + 1)
+            columns = (self._index.columns[j].values[: len(keep)] for j in self._used[places])
+            flags: Bools = np.logical_or.reduce([column <= bits for column in columns])
+            return flags
+
+        rising = np.flatnonzero((effects >= 0).all(axis=0))
+        tests = [t for j in rising if (t := any_above_failing(np.array([j]))) is not None]
+        if not tests and len(rising) > 1 and (either := any_above_failing(rising)) is not None:
+            tests = [either]
+        passing: Bools = np.logical_and.reduce(tests) if tests else keep
+        return passing
+
+    def _directions(self, products: Floats) -> Floats:
+        """For each reading, 1 if the value rises with it near these products, or else -1."""
+        if self._scoring.combine is None:
+            return np.ones(1, np.float32)
+        some = products[:, highest(self._value(products), 32)]
+        falls = [
+            self._value(some - step).sum(dtype=float) > self._value(some + step).sum(dtype=float)
+            for step in np.eye(len(some), dtype=np.float32)[..., None]
+        ]
+        return np.where(falls, np.float32(-1), np.float32(1))
+
+    def _value(self, products: Floats) -> Floats:
+        return self._scoring.values(products.T)
+
+    def _estimate(self, rows: Ints) -> Floats:
+        return self._plain(rows, len(rows)) + self._gains(rows, 0)
+
+    def _gains(self, rows: Ints, read: int) -> Floats:
+        gains = np.zeros((len(self._base), len(rows)), np.float32)
+        for stage in self._stages[read:]:
+            stage.add_to(gains, rows)
+        return gains
+
+    def _plain(self, rows: Ints | None, size: int) -> Floats:
+        """[M, rows], or for the first `size` rows."""
+        products = np.repeat(self._base[:, None], size if rows is None else len(rows), axis=1)
+        for j, weights in zip(self._used, self._weights.T, strict=True):
+            column = self._index.columns[j].values
+            own = unpack_halves(column[:size] if rows is None else column[rows])
+            for reading in np.flatnonzero(weights):
+                products[reading] += weights[reading] * own
+        return products
+
+
+def _sample(keep: Bools, count: int) -> Ints:
+    """About so many of the kept rows, spread evenly."""
+    kept = int(np.count_nonzero(keep))
+    step = max(kept // count, 1) | 1
+    rows = step * np.flatnonzero(keep[::step])
+    # A filter may keep every hundredth row, and none of these.
+    return rows if 2 * len(rows) >= min(count, kept) else np.flatnonzero(keep)[::step]
+
+
+def _hope(gains: Floats, directions: Floats) -> Floats:
+    """For each reading, more than any row is likely to gain from what is unread."""
+    helpful = directions[:, None] * gains
+    ceiling = 2 * helpful.max(axis=1) - np.quantile(helpful, 0.9, axis=1)
+    hope: Floats = (directions * ceiling).astype(np.float32)
+    return hope
+
+
+def _bar(values: Floats, k: int) -> float:
+    return float(np.partition(values, -k)[-k]) if len(values) >= k else -np.inf
+
+
+def _slack(value: float) -> float:
+    """For the rounding of plain columns."""
+    return 0.02 * abs(value)

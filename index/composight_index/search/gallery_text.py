@@ -1,0 +1,66 @@
+"""Finds words in the images' names and metadata, with the database's full-text search."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from composight.arrays import Bools, Ints
+from composight_index.search.scope import Scope
+from composight_index.storage.database.text_tokens import tokens, whole_token, without_suffix
+from composight_index.storage.database.transactions import Database
+
+_EVERY = 2**62
+_WITNESSES = 8
+
+
+def has_word(database: Database, word: str) -> bool:
+    return bool(len(_keys(database, [[token] for token in tokens(word)], 1)))
+
+
+class GalleryText:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def with_words(self, words: Iterable[str]) -> Bools:
+        """The rows that have all of these, in the singular or the plural."""
+        clauses = []
+        for parts in map(tokens, words):
+            joined = _forms("".join(parts))  # "t-shirt" may be written "tshirt".
+            clauses += [sorted({*_forms(part), *joined}) for part in parts]
+        return self._flags(clauses)
+
+    def with_value(self, text: str) -> Bools:
+        """The rows that have this as their name or as a whole value, whatever its punctuation."""
+        forms = {whole_token(own) for each in (text, without_suffix(text)) if (own := tokens(each))}
+        return self._flags([sorted(forms)] if forms else [])
+
+    def is_name(self, words: Sequence[str], found: Bools) -> bool:
+        """Whether these words hold a value of a field that most images have, as a brand is.
+
+        An image without the words is then known to be something else. `found` are rows with them.
+        """
+        rows, typed = self._scope.rows, [token for word in words for token in tokens(word)]
+        half = np.count_nonzero(rows.alive) / 2
+        for record in self._scope.records(np.flatnonzero(found)[:_WITNESSES]):
+            for name, value in record.metadata.items():
+                own = tokens(str(value)) if isinstance(value, str | int) else []
+                named = own and ({*own} <= {*typed} or "".join(own) == "".join(typed))
+                if named and np.count_nonzero(rows.field(name).present & rows.alive) > half:
+                    return True
+        return False
+
+    def _flags(self, clauses: list[list[str]]) -> Bools:
+        rows = self._scope.rows
+        return rows.flags(rows.find(_keys(self._scope.store.database, clauses))[0]) & rows.alive
+
+
+def _forms(token: str) -> list[str]:
+    if not token.isalpha() or len(token) < 3:
+        return [token]
+    singulars = (token.removesuffix(end) for end in ("s", "es"))
+    return [*(each for each in singulars if len(each) > 2), token, f"{token}s", f"{token}es"]
+
+
+def _keys(database: Database, clauses: list[list[str]], limit: int = _EVERY) -> Ints:
+    listed = database.rows(database.text_search(clauses, limit))[0][0] if clauses else None
+    return np.fromstring(listed, np.int64, sep=",") if listed else np.empty(0, np.int64)
