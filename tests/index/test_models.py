@@ -164,3 +164,19 @@ def test_old_indexes_go_but_not_a_users_files_beside_them(
     gallery.switch(retrained_model)
     gallery.switch(other_backbone_model)
     assert (old.exists(), mine.exists()) == (False, True)
+
+
+@only("embedded")
+@pytest.mark.parametrize(("place", "shared"), [("cache/models", True), ("mine", False)])
+def test_only_the_caches_files_are_shared_and_the_gallery_outlives_them(
+    open_gallery, tiny_model, place, shared, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("COMPOSIGHT_CACHE", str(tmp_path / "cache"))
+    source = shutil.copytree(tiny_model, tmp_path / place / "model")
+    gallery = open_gallery(source)
+    graph = "backbone/image.onnx"
+    assert (gallery.recognizer.model.path / graph).samefile(source / graph) == shared
+    gallery.close()
+    shutil.rmtree(source)
+    gallery = open_gallery(None)
+    assert sorted(fill(gallery)) == sorted(everything(gallery))

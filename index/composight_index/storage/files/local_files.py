@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from composight.errors import StorageError, StorageFullError, UnavailableError
+from composight.files.cached_copies import copy_or_link
 from composight.files.folders import staged_folder, sync_folder
 
 PARTIAL_FILES = f".{'[0-9a-f]' * 16}.partial"
@@ -116,8 +117,7 @@ class LocalFiles:
         with disk_errors(self._root), staged_folder(self._root / name) as staged:
             for path in folder_files(folder):
                 (staged / path).parent.mkdir(parents=True, exist_ok=True)
-                # Never a link, which would change with the file that it was made from.
-                shutil.copyfile(folder / path, staged / path)
+                copy_or_link(folder / path, staged / path)
 
     def unpublish(self, name: str) -> None:
         self.check()
