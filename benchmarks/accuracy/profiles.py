@@ -25,12 +25,12 @@ def compare(bench):
     table(["Model", "Profile", "AUC", "Unseen retrieval mAP"], rows)
 
 
-def cost(bench, method, profile):
+def cost(bench, method, profile, against="accurate"):
     """For AUC and mAP: the profile's value, the reference's, and their difference's 95% interval.
 
     The bootstrap is paired: both models get the same draws of images for AUC, of queries for mAP.
     """
-    outcomes = [_outcome(bench, method, each) for each in (profile, "accurate")]
+    outcomes = [_outcome(bench, method, each) for each in (profile, against)]
     sizes = len(outcomes[0].trial.samples), len(outcomes[0].searches["unseen"])
     random, found = np.random.default_rng(0), {}
     for name, measure, size in zip(("AUC", "mAP"), (_auc, _map), sizes, strict=True):

@@ -11,16 +11,19 @@ import json
 import sys
 from pathlib import Path
 
-from benchmarks.speed import accuracy, indexing, open_world, scale, serving, tables
+from benchmarks.speed import accuracy, first_run, indexing, open_world, scale, serving, tables
 from benchmarks.speed.bench import Bench
 
 SECTIONS = {
+    "first-run": first_run.compare,
     "requests": serving.requests,
+    "texts": serving.texts,
     "starts": serving.starts,
     "open-world": open_world.compare,
     "index": indexing.compare,
     "galleries": scale.smaller,
     "million": scale.million,
+    "fast-accuracy": accuracy.fast,
     "accuracy": accuracy.compare,
 }
 

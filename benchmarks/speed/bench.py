@@ -28,11 +28,18 @@ class Bench:
 
     @cached_property
     def model(self):
-        if not (self.work / "default").exists():
+        return self._trained("default", "balanced")
+
+    @cached_property
+    def fast_model(self):
+        return self._trained("default-fast", "fast")
+
+    def _trained(self, name, profile):
+        if not (self.work / name).exists():
             from composight_training.pipeline import train
 
-            train(self.dataset, self.work / "default")
-        return self.work / "default"
+            train(self.dataset, self.work / name, profile=profile)
+        return self.work / name
 
     @cached_property
     def untrained_model(self):

@@ -2,7 +2,9 @@
 
 import io
 import random
+from functools import partial
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from PIL import Image
 
@@ -37,26 +39,47 @@ def starts(bench):
 
 
 def requests(bench):
-    """Images a second, the median milliseconds for a text, and the memory after all that."""
-    turns, kinds = bench.rounds + 1, queries(bench.recognizer)
+    """Images a second, and the memory after that."""
+    turns = bench.rounds + 1
     photos = [path.read_bytes() for path in bench.photos[: turns * bench.images]]
     large = [_mosaic(bench.photos, seed) for seed in range(bench.images * 3 // 4)]
-    texts = list(dict.fromkeys(kinds["known words"]))[: turns * bench.images]
     plain = _plain_transformers()
-    with Composight(bench, bench.gallery, bench.model) as ours, Peer(bench) as peer:
-
-        def both(measure):
-            return {"ours": lambda n: measure(ours, n), "peer": lambda n: measure(peer, n)}
-
+    with (
+        TemporaryDirectory(dir=bench.work) as empty,
+        Composight(bench, bench.gallery, bench.model) as ours,
+        Composight(bench, empty, bench.fast_model) as fast,
+        Peer(bench) as peer,
+    ):
+        both = {"ours": ours, "peer": peer}
+        small = _each(both | {"fast": fast}, lambda s, n: s.images_a_second(photos[n::turns]))
         figures = {
-            "small": both(lambda server, n: server.images_a_second(photos[n::turns]))
-            | {"transformers": lambda n: plain(photos[n::turns])},
-            "large": both(lambda server, _: server.images_a_second(large)),
-            "text": both(lambda server, n: median(server.milliseconds_a_text(texts[n::turns]))),
+            "small": small | {"transformers": lambda n: plain(photos[n::turns])},
+            "large": _each(both, lambda server, _: server.images_a_second(large)),
         }
         figures = {name: in_turns(bench.rounds, each) for name, each in figures.items()}
-        ours.milliseconds_a_text(kinds["free words"])  # Loads the text tower, as the peer has.
-        return figures | {"megabytes": {"ours": [ours.megabytes()], "peer": [peer.megabytes()]}}
+        for server in both.values():  # The memory includes each text tower.
+            server.milliseconds_a_text(queries(bench.recognizer)["free words"])
+        return figures | {"megabytes": {name: [each.megabytes()] for name, each in both.items()}}
+
+
+def texts(bench):
+    """The median milliseconds for a text that neither server has seen."""
+    turns = bench.rounds + 1
+    with Composight(bench, bench.gallery, bench.model) as ours, Peer(bench) as peer:
+
+        def compare(texts):
+            new = list(dict.fromkeys(texts))[: turns * bench.images]
+            both = {"ours": ours, "peer": peer}
+            rounds = _each(
+                both, lambda server, n: median(server.milliseconds_a_text(new[n::turns]))
+            )
+            return in_turns(bench.rounds, rounds)
+
+        return {kind: compare(each) for kind, each in queries(bench.recognizer).items()}
+
+
+def _each(servers, measure):
+    return {name: partial(measure, server) for name, server in servers.items()}
 
 
 def _mosaic(paths, seed):

@@ -23,9 +23,18 @@ def show(results):
     if MILLION in galleries:
         against = "Against flat FAISS, pooled output", "Against flat FAISS, all features"
         _table([f"Search of {MILLION:,}", "Recall at 5", *against], _million(galleries[MILLION]))
-    if "accuracy" in results:
-        header = ["Accuracy", "Default profile", "fp32 at 224 × 224", "Difference"]
-        _table(header, _accuracy(results["accuracy"]))
+    if costs := results.get("accuracy", {}) | results.get("fast-accuracy", {}):
+        _table(["Accuracy", "Measure", "Value", "Reference", "Difference"], _accuracy(costs))
+    if "first-run" in results:
+        _table(["First run", ""], _first_run(results["first-run"]))
+
+
+def _first_run(found):
+    yield ["Until the page shows progress", "{page_seconds:.0f} s".format(**found)]
+    yield ["Until a search finds a photo", "{seconds:.0f} s".format(**found)]
+    yield ["CPU time", "{cpu_seconds:.0f} s".format(**found)]
+    yield ["Peak memory", "{memory_gb:.2f} GB".format(**found)]
+    yield ["Left on disk", "{disk_gb:.2f} GB".format(**found)]
 
 
 def _recognition(found):
@@ -33,9 +42,14 @@ def _recognition(found):
     yield _faster("Recognition, 224 × 224", small["ours"], "Peer", small["peer"])
     yield _faster("The same", small["ours"], "transformers", small["transformers"])
     yield _faster("Recognition, 12 megapixels", large["ours"], "Peer", large["peer"])
-    ours, best = np.array(found["text"]["ours"]), min(found["text"]["peer"])
-    cells = f"{median(ours):.1f} ms", f"Peer's embedding alone: {best:.0f} ms"
-    yield ["Search for known words", *cells, _spread(best / ours, "×", 1)]
+    yield _faster("Recognition, `--profile fast`", small["fast"], "Peer", small["peer"])
+
+
+def _texts(found):
+    for kind, times in found.items():
+        ours, best = np.array(times["ours"]), min(times["peer"])
+        cells = f"{median(ours):.1f} ms", f"Peer's embedding alone: {best:.0f} ms"
+        yield [f"Search for {kind}", *cells, _spread(best / ours, "×", 1)]
 
 
 def _faster(work, ours, name, theirs):
@@ -44,10 +58,10 @@ def _faster(work, ours, name, theirs):
 
 
 def _accuracy(found):
-    for method, model in (("default", "trained model"), ("init", "no labels")):
-        for name, figure in found[method].items():
+    for model, figures in found.items():
+        for name, figure in figures.items():
             cells = f"{figure['value']:.1f}", f"{figure['reference']:.1f}"
-            yield [f"{name}, {model}", *cells, change(figure)]
+            yield [model, name, *cells, change(figure)]
 
 
 def _million(gallery):
@@ -111,6 +125,7 @@ def _share(work, found, form):
 
 _ROWS = [
     ("requests", _recognition),
+    ("texts", _texts),
     ("open-world", _open_world),
     ("index", _index),
     ("galleries", _galleries),
