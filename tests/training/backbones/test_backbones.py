@@ -25,7 +25,13 @@ from composight.errors import (
 from composight.model.cuda_twin import float_products
 from composight.model.encoder import ImageEncoder, TextEncoder
 from composight.model.sessions import has_cuda_provider, open_session
-from composight_training.backbones import DEFAULT_BACKBONE, Backbone, agreement, encode_words
+from composight_training.backbones import (
+    DEFAULT_BACKBONE,
+    Backbone,
+    agreement,
+    builtin_prompts,
+    encode_words,
+)
 from composight_training.backbones.exports import PROFILES
 from composight_training.backbones.siglip import abridging, int8, probes
 from composight_training.backbones.torch_session import TorchSession
@@ -209,11 +215,11 @@ def test_only_short_prompts_are_abridged(siglip):
     assert cosines(abridged, exact).min() > 0.98
 
 
-def test_abridged_and_exact_vectors_are_cached_apart(siglip):
-    texts = ["a photo of a wooden ring."]
-    exact = siglip.texts(texts)
-    assert not np.array_equal(Backbone(siglip.folder, abridged=True).texts(texts), exact)
-    assert np.array_equal(siglip.texts(texts), exact)
+def test_stored_prompts_are_not_read_again(siglip, tmp_path, monkeypatch):
+    monkeypatch.setattr(builtin_prompts, "vectors_file", lambda digest: tmp_path / digest)
+    red, blue, star = siglip.texts(["red", "blue", "star"])
+    builtin_prompts.store_vectors(siglip.recipe.weights, ["red", "blue"], np.stack([blue, red]))
+    np.testing.assert_allclose(siglip.texts(["blue", "star", "red"]), [red, star, blue], atol=1e-3)
 
 
 def test_any_text_can_be_encoded(siglip):

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from composight import Composition, Recognizer
 from composight.errors import ModelError
+from composight.model.encoder import TextEncoder
 from composight.model.prompts import prompt
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone
 from composight_training.backbones.siglip import probes
@@ -96,9 +97,14 @@ def test_texts_agree_with_transformers(model, original, weights):
     assert cosines(Backbone.from_model(model, "cpu").texts(texts), theirs).min() > 0.995
 
 
-def test_abridged_prompts_keep_their_vectors_and_what_a_word_adds(model):
+@pytest.fixture(scope="module")
+def tower(model):
+    return TextEncoder(model / "backbone")
+
+
+def test_abridged_prompts_keep_their_vectors_and_what_a_word_adds(tower):
     texts = [prompt([each]) for each in ("boat", "rusty boat", "red striped rusty boat")]
-    exact, abridged = (Backbone(model / "backbone", abridged=x).texts(texts) for x in (False, True))
+    exact, abridged = (tower.encode(texts, each) for each in (False, True))
     assert (exact != abridged).any(axis=1).all()
     assert cosines(abridged, torch.tensor(exact)).min() > 0.99
     assert cosines(np.diff(abridged, axis=0), torch.tensor(np.diff(exact, axis=0))).min() > 0.97

@@ -24,6 +24,7 @@ from composight.model.regions import Regions
 from composight.model.sessions import Device, has_cuda_provider
 from composight.parallel import cpu_count
 from composight.progress import Progress
+from composight_training.backbones.builtin_prompts import stored_vectors
 from composight_training.backbones.exports import (
     DEFAULT_BACKBONE,
     copy_backbone,
@@ -37,10 +38,7 @@ _CHUNK = 64  # Results are saved after each chunk, so an interruption loses at m
 
 
 class Backbone:
-    """With `abridged`, prompts are read in a third of the time, and nearly as well."""
-
-    def __init__(self, folder: Path, device: Device = "auto", *, abridged: bool = False) -> None:
-        self._abridged = abridged
+    def __init__(self, folder: Path, device: Device = "auto") -> None:
         self.folder = folder
         self.recipe = read_recipe(folder)
         self._device: Device = device
@@ -56,11 +54,9 @@ class Backbone:
         size: int | None = None,
         device: Device = "auto",
         on_progress: Progress | None = None,
-        abridged: bool = False,
     ) -> Self:
         """`name` is a SigLIP or timm model, by name or folder. It is exported on first use."""
-        folder = exported_folder(os.fspath(name), profile, size, on_progress or _quiet)
-        return cls(folder, device, abridged=abridged)
+        return cls(exported_folder(os.fspath(name), profile, size, on_progress or _quiet), device)
 
     @classmethod
     def from_model(cls, model_folder: str | os.PathLike[str], device: Device = "auto") -> Self:
@@ -117,15 +113,17 @@ class Backbone:
         recipe = self.recipe
         if recipe.text is None:
             raise ModelError(f"The backbone {recipe.backbone} has no text tower.")
-        name = f"texts-{recipe.weights[:16]}-{recipe.revision}{'-abridged' * self._abridged}"
-        cache = VectorCache(name, recipe.text.width)
-        keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in texts]
+        cache = VectorCache(f"texts-{recipe.weights[:16]}-{recipe.revision}", recipe.text.width)
+        known = stored_vectors(recipe.weights, texts)
+        others = [text for text in texts if text not in known]
+        keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in others]
 
         def encode(chunks: list[list[int]]) -> Iterator[Floats]:
-            for rows in chunks:
-                yield self._text_encoder.encode([texts[row] for row in rows], self._abridged)
+            return (self._text_encoder.encode([others[row] for row in rows]) for rows in chunks)
 
-        vectors = _through(cache, keys, encode, "Encoding texts", on_progress)
+        read = _through(cache, keys, encode, "Encoding texts", on_progress)
+        known.update(zip(others, read, strict=True))
+        vectors = np.array([known[text] for text in texts], np.float32).reshape(-1, read.shape[1])
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
