@@ -624,6 +624,64 @@ paths:
       - key: []
       - cookie: []
       - {}
+  /v1/embed:
+    post:
+      tags:
+      - recognition
+      summary: Embed
+      description: The backbone's unit vector for an image, sent as for recognition, or for a text.
+      operationId: embed
+      parameters:
+      - name: text
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 500
+          - type: 'null'
+          description: In place of a body.
+          title: Text
+        description: In place of a body.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Embedding'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  format: binary
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          application/json:
+            schema:
+              additionalProperties: false
+              properties:
+                text:
+                  title: Text
+                  type: string
+              required:
+              - text
+              title: _Text
+              type: object
+      security:
+      - key: []
+      - cookie: []
+      - {}
   /v1/images/{id}:
     put:
       tags:
@@ -1010,6 +1068,46 @@ paths:
           $ref: '#/components/responses/Problem'
         '304':
           description: It has the ETag given in If-None-Match
+      security:
+      - key: []
+      - cookie: []
+      - {}
+  /v1/duplicates:
+    get:
+      tags:
+      - images
+      summary: Get Duplicates
+      description: 'Groups of images that are one photo: equal, resized, recompressed or with a badge.'
+      operationId: get_duplicates
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          default: 1000
+          title: Limit
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          default: 0
+          title: Offset
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Duplicates'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
       security:
       - key: []
       - cookie: []
@@ -2503,6 +2601,63 @@ components:
       - new
       title: Difference
       description: A held-out image that the two models answer differently. Commas part several objects.
+    DuplicateGroup:
+      properties:
+        ids:
+          items:
+            type: string
+          type: array
+          title: Ids
+          description: From the most pixels to the fewest.
+        images:
+          items:
+            $ref: '#/components/schemas/Image'
+          type: array
+          title: Images
+          description: The records of the first 100 of them.
+      type: object
+      required:
+      - ids
+      - images
+      title: DuplicateGroup
+    Duplicates:
+      properties:
+        groups:
+          items:
+            $ref: '#/components/schemas/DuplicateGroup'
+          type: array
+          title: Groups
+          description: The largest first.
+        total:
+          type: integer
+          title: Total
+          description: How many groups there are in all.
+        more:
+          type: boolean
+          title: More
+      type: object
+      required:
+      - groups
+      - total
+      - more
+      title: Duplicates
+    Embedding:
+      properties:
+        vector:
+          items:
+            type: number
+          type: array
+          title: Vector
+          description: Of unit length, so that the inner product of two is their cosine.
+        fingerprint:
+          type: string
+          title: Fingerprint
+          description: Vectors can be compared only if this is the same.
+      type: object
+      required:
+      - vector
+      - fingerprint
+      title: Embedding
     Facets:
       properties:
         images:

@@ -16,6 +16,7 @@ from composight.vectors.flat_index import index_device
 from composight_index.curation.labels import Labels
 from composight_index.curation.retraining.trainer import Retraining
 from composight_index.curation.words import Words
+from composight_index.duplicates.finder import Duplicates
 from composight_index.engines.image_index import IndexEngine, IndexKind
 from composight_index.engines.local_index import LocalIndexes
 from composight_index.engines.milvus_index import MilvusIndexes
@@ -45,6 +46,7 @@ class Gallery(Shortcuts):
         self._searcher = Searcher(store, active, encode, price_field)
         self.labels = Labels(store, lambda: active.refresh().recognizer)
         self.words = Words(store, active)
+        self.duplicates = Duplicates(store)
         self.jobs = Jobs(store, lambda: active.view.model)
         self.retraining = Retraining(store, active, self.labels)
 

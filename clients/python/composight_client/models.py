@@ -125,6 +125,13 @@ class Difference(BaseModel):
     new: str
 
 
+class Embedding(BaseModel):
+    vector: list[float]
+    """Of unit length, so that the inner product of two is their cosine."""
+    fingerprint: str
+    """Vectors can be compared only if this is the same."""
+
+
 class Failure(BaseModel):
     id: str
     message: str
@@ -777,6 +784,21 @@ class AddResult(BaseModel):
 class AddResults(BaseModel):
     results: list[AddResult]
     """One for each image, in the order sent."""
+
+
+class DuplicateGroup(BaseModel):
+    ids: list[str]
+    """From the most pixels to the fewest."""
+    images: list[Image]
+    """The records of the first 100 of them."""
+
+
+class Duplicates(BaseModel):
+    groups: list[DuplicateGroup]
+    """The largest first."""
+    total: int
+    """How many groups there are in all."""
+    more: bool
 
 
 class Job(BaseModel):

@@ -109,6 +109,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/embed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Embed
+         * @description The backbone's unit vector for an image, sent as for recognition, or for a text.
+         */
+        post: operations["embed"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/images/{id}": {
         parameters: {
             query?: never;
@@ -203,6 +223,26 @@ export interface paths {
          * @description A small upright JPEG of the image.
          */
         get: operations["get_thumbnail"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/duplicates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Duplicates
+         * @description Groups of images that are one photo: equal, resized, recompressed or with a badge.
+         */
+        get: operations["get_duplicates"];
         put?: never;
         post?: never;
         delete?: never;
@@ -994,6 +1034,47 @@ export interface components {
             current: string;
             /** New */
             new: string;
+        };
+        /** DuplicateGroup */
+        DuplicateGroup: {
+            /**
+             * Ids
+             * @description From the most pixels to the fewest.
+             */
+            ids: string[];
+            /**
+             * Images
+             * @description The records of the first 100 of them.
+             */
+            images: components["schemas"]["Image"][];
+        };
+        /** Duplicates */
+        Duplicates: {
+            /**
+             * Groups
+             * @description The largest first.
+             */
+            groups: components["schemas"]["DuplicateGroup"][];
+            /**
+             * Total
+             * @description How many groups there are in all.
+             */
+            total: number;
+            /** More */
+            more: boolean;
+        };
+        /** Embedding */
+        Embedding: {
+            /**
+             * Vector
+             * @description Of unit length, so that the inner product of two is their cosine.
+             */
+            vector: number[];
+            /**
+             * Fingerprint
+             * @description Vectors can be compared only if this is the same.
+             */
+            fingerprint: string;
         };
         /**
          * Facets
@@ -2455,6 +2536,43 @@ export interface operations {
             "5XX": components["responses"]["Problem"];
         };
     };
+    embed: {
+        parameters: {
+            query?: {
+                /** @description In place of a body. */
+                text?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    image?: Blob;
+                };
+                "application/octet-stream": Blob;
+                "application/json": {
+                    /** Text */
+                    text: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Embedding"];
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
     get_image: {
         parameters: {
             query?: never;
@@ -2743,6 +2861,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    get_duplicates: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Duplicates"];
+                };
             };
             "4XX": components["responses"]["Problem"];
             "5XX": components["responses"]["Problem"];

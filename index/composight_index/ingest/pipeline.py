@@ -9,6 +9,7 @@ from functools import partial
 from composight.arrays import Pixels
 from composight.errors import ImageError, InvalidInputError
 from composight.images import inspect
+from composight.images.miniature import FINGERPRINT, LEAST_INPUT, miniature
 from composight.model import Model
 from composight.model.encoder import Encode
 from composight.parallel import ahead, batch_size, cpu_count
@@ -59,7 +60,10 @@ def ingest(
         sound = [each for each in checked if isinstance(each, tuple)]
         pixels = {image.sha256: own for image, own in sound if own is not None}
         outcomes = [each[0] if isinstance(each, tuple) else each for each in checked]
-        return outcomes, by_fingerprint(model, extract(model, encode, pixels))
+        rows = by_fingerprint(model, extract(model, encode, pixels))
+        if model.manifest.recipe.size >= LEAST_INPUT:
+            rows[FINGERPRINT] = {sha256: miniature(own) for sha256, own in pixels.items()}
+        return outcomes, rows
 
     # While this thread writes one batch, a second is in the encoder and a third is decoded.
     with (

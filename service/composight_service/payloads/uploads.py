@@ -6,6 +6,7 @@ So the routes read their own, and describe them with `ONE_IMAGE` and its kin.
 
 import sys
 from typing import Any
+from urllib.parse import parse_qs
 
 from fastapi import Request
 from pydantic import TypeAdapter, ValidationError
@@ -17,6 +18,7 @@ from composight_index import MAX_METADATA_BYTES, Upload
 from composight_service.middleware.admission import allow_body
 from composight_service.middleware.transfers import MB
 from composight_service.runtime.service import Service
+from composight_service.schemas.base import Body
 from composight_service.schemas.images import Metadata
 
 MAX_BATCH_IMAGES = 256
@@ -28,6 +30,10 @@ _BY_ID_BYTES = 2 * MAX_BATCH_IMAGES * MAX_METADATA_BYTES
 _METADATA: TypeAdapter[Metadata] = TypeAdapter(Metadata)
 _METADATA_BY_ID: TypeAdapter[dict[str, Metadata]] = TypeAdapter(dict[str, Metadata])
 _FILE = {"type": "string", "format": "binary"}
+
+
+class _Text(Body):
+    text: str
 
 
 def _body(*, many: bool, metadata: str | None) -> dict[str, Any]:
@@ -57,20 +63,43 @@ IMAGE_TO_STORE = _body(
 )
 IMAGE_TO_MATCH = _body(many=False, metadata="A filter on the metadata of the results.")
 MANY_IMAGES = _body(many=True, metadata="Stored with every image.")
+IMAGE_OR_TEXT = {
+    "requestBody": {
+        "content": {
+            "multipart/form-data": {"schema": {"type": "object", "properties": {"image": _FILE}}},
+            "application/octet-stream": {"schema": _FILE},
+            "application/json": {"schema": _Text.model_json_schema()},
+        }
+    }
+}
 
 
 class _InMemoryParser(MultiPartParser):
     spool_max_size = sys.maxsize
 
 
-async def read_image(request: Request, service: Service) -> Upload:
-    """The upload's id is its file name, and empty for a raw body."""
+async def read_image(request: Request, service: Service, *, optional: bool = False) -> Upload:
+    """The upload's id is its file name, if any. An `optional` one may have no data."""
     service.inference.check_room()
     allow_body(request, MAX_BYTES + _FORM_OVERHEAD, "an image may have 50 MB")
     with service.metrics.stage("upload"):
         if not _is_form(request):
             return Upload("", await request.body())
-        return (await _read_form(request, 1))[0]
+        return (await _read_form(request, 1, optional))[0]
+
+
+async def read_image_or_text(request: Request, service: Service) -> list[bytes | str]:
+    """Whatever the body has of an image's bytes and a `text`."""
+    if request.headers.get("content-type", "").lower().startswith("application/json"):
+        try:
+            return [_Text.model_validate_json(await request.body()).text]
+        except ValidationError:
+            raise InvalidInputError('The JSON must be like {"text": "a red bag"}.') from None
+    upload = await read_image(request, service, optional=True)
+    if upload.data.startswith(b"text="):  # As `curl -d` sends it. No image begins so.
+        return [*parse_qs(upload.data[:MB].decode(errors="replace")).get("text", ())]
+    text = (upload.metadata or {}).get("text")
+    return [*([upload.data] if upload.data else []), *([text] if isinstance(text, str) else [])]
 
 
 async def read_images(request: Request, service: Service) -> list[Upload]:
@@ -87,7 +116,7 @@ def _is_form(request: Request) -> bool:
     return request.headers.get("content-type", "").lower().startswith("multipart/form-data")
 
 
-async def _read_form(request: Request, max_files: int) -> list[Upload]:
+async def _read_form(request: Request, max_files: int, optional: bool = False) -> list[Upload]:
     # Two files more, as a browser sends metadata given as a Blob.
     parser = _InMemoryParser(
         request.headers, request.stream(), max_files=max_files + 2, max_part_size=_BY_ID_BYTES
@@ -117,6 +146,8 @@ async def _read_form(request: Request, max_files: int) -> list[Upload]:
                 images.append((value.filename or "", await value.read()))
     finally:
         await form.close()
+    if not images and optional:
+        return [Upload("", b"", metadata)]
     if not images:
         raise InvalidInputError("The form has no complete file field named `image`.")
     if len(images) > max_files:

@@ -1,6 +1,8 @@
 """The routes. A function's name is its operation id, and its docstring its description."""
 
 from composight_service.routes import (
+    duplicates,
+    embedding,
     health,
     images,
     jobs,
@@ -17,7 +19,9 @@ from composight_service.routes import (
 ROUTERS = (
     search.router,
     recognition.router,
+    embedding.router,
     images.router,
+    duplicates.router,
     jobs.router,
     vocabulary.router,
     labels.router,

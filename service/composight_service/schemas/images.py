@@ -13,6 +13,7 @@ from composight_service.middleware.redaction import redact_folder
 from composight_service.schemas.base import Answer, Body
 
 Metadata = dict[str, Any]
+IMAGES_OF_A_GROUP = 100
 
 
 def quoted(image_id: str) -> str:
@@ -113,3 +114,18 @@ class AddResult(Answer):
 class AddResults(Answer):
     results: list[AddResult]
     """One for each image, in the order sent."""
+
+
+class DuplicateGroup(Answer):
+    ids: list[str]
+    """From the most pixels to the fewest."""
+    images: list[Image]
+    """The records of the first 100 of them."""
+
+
+class Duplicates(Answer):
+    groups: list[DuplicateGroup]
+    """The largest first."""
+    total: int
+    """How many groups there are in all."""
+    more: bool

@@ -98,3 +98,10 @@ class Recognition(Answer):
             if recognition.regions is None
             else list(map(Region.of, recognition.regions)),
         )
+
+
+class Embedding(Answer):
+    vector: list[float]
+    """Of unit length, so that the inner product of two is their cosine."""
+    fingerprint: str
+    """Vectors can be compared only if this is the same."""

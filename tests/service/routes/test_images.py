@@ -5,6 +5,7 @@ import pytest
 
 from composight.errors import StorageFullError, UnavailableError
 from composight.images import MAX_BYTES
+from tests.index.galleries import picture
 from tests.service.answers import body, hit_ids, problem
 
 
@@ -186,3 +187,17 @@ def test_each_image_of_a_batch_has_its_own_metadata_which_a_patch_changes_in_par
     assert [each["status"] for each in results] == ["unchanged", "failed", "updated", "failed"]
     search = {"q": "red", "filter": {"metadata": {"price": 5}}}
     assert sorted(hit_ids(client.post("/v1/search", json=search))) == ["a", "b"]
+
+
+def test_duplicates_come_in_pages_with_their_records(start):
+    client = start()
+    for id, seed in {"a": 1, "b": 1, "c": 2, "d": 2, "e": 2, "f": 3}.items():
+        body(client.put(f"/v1/images/{id}", content=picture(seed)), 201)
+    answer = body(client.get("/v1/duplicates"))
+    assert [group["ids"] for group in answer["groups"]] == [["c", "d", "e"], ["a", "b"]]
+    assert answer["groups"][1]["images"][0] == body(client.get("/v1/images/a"))
+    pages = [body(client.get(f"/v1/duplicates?limit=1&offset={n}")) for n in (0, 1)]
+    assert [(page["groups"], page["total"], page["more"]) for page in pages] == [
+        (answer["groups"][:1], 2, True),
+        (answer["groups"][1:], 2, False),
+    ]

@@ -1,7 +1,9 @@
 import csv
 
+import numpy as np
 import pytest
 
+from composight.model.embedding import embed_image
 from composight.recognition.recognizer import Recognizer
 from tests.needs import shared_data
 from tests.service.answers import body, problem
@@ -89,3 +91,31 @@ def test_a_bad_field_is_explained_in_plain_words(client):
         "The request's body must be a JSON object.": client.post("/v1/compositions", json=[1]),
     }
     assert [problem(answer, 422) for answer in refusals.values()] == list(refusals)
+
+
+def test_a_photo_and_a_text_have_unit_vectors_of_one_space(client, tiny_model, photo):
+    model = Recognizer.load(tiny_model).model
+    of_photo = body(client.post("/v1/embed", files={"image": photo}))
+    assert of_photo == body(client.post("/v1/embed", content=photo))
+    assert of_photo["vector"] == pytest.approx(embed_image(model, photo), abs=1e-6)
+    of_text = body(client.post("/v1/embed", json={"text": "a red bar"}))
+    assert of_text == body(client.post("/v1/embed?text=a red bar"))
+    assert of_text == body(client.post("/v1/embed", files={"text": (None, "a red bar")}))
+    assert of_text == body(client.post("/v1/embed", data={"text": "a red bar"}))
+    assert of_text["fingerprint"] == of_photo["fingerprint"] == model.fingerprint
+    vectors = np.array([of_photo["vector"], of_text["vector"]])
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {},
+        {"json": {"txt": "bar"}},
+        {"json": {"text": " "}},
+        {"json": {"text": "a" * 501}},
+        {"files": {"image": b"pixels"}, "data": {"text": "bar"}},
+    ],
+)
+def test_embed_takes_one_photo_or_one_text(client, request_):
+    assert problem(client.post("/v1/embed", **request_), 422)

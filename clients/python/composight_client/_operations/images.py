@@ -84,6 +84,19 @@ class Images(Sender):
         query = {"limit": page_size, "order": order, "name": name}
         return self._iterate(pages(Call("GET", "/v1/images", models.ImagePage, query), "images"))
 
+    def get_duplicates(self, *, limit: int = 1000, offset: int = 0) -> models.Duplicates:
+        """Groups of images that are one photo: equal, resized, recompressed or with a badge."""
+        query = {"limit": limit, "offset": offset}
+        return self._send(Call("GET", "/v1/duplicates", models.Duplicates, query))
+
+    def embed(
+        self, image: ImageSource | None = None, *, text: str | None = None
+    ) -> models.Embedding:
+        """The backbone's unit vector for an image, or for a text."""
+        images = None if image is None else {"image": image}
+        call = Call("POST", "/v1/embed", models.Embedding, {"text": text}, images=images)
+        return self._send(call)
+
     def get_file(self, id: str) -> bytes:
         """The image as it was stored."""
         return self._send(Call("GET", f"/v1/files/{segment(id)}", bytes))
@@ -123,6 +136,8 @@ class AsyncImages:
     delete_image = awaitable(Images.delete_image)
     list_images = awaitable(Images.list_images)
     iter_images = async_iterable(Images.iter_images)
+    get_duplicates = awaitable(Images.get_duplicates)
+    embed = awaitable(Images.embed)
     get_file = awaitable(Images.get_file)
     get_thumbnail = awaitable(Images.get_thumbnail)
     submit_job = awaitable(Images.submit_job)

@@ -18,7 +18,7 @@ RECORDS = select(images, labels.c.attributes, labels.c.object, labels.c.confirme
 )
 """The rows that `to_record` takes."""
 BY_ID = RECORDS.where(images.c.id == bindparam("id"))
-_BY_IDS = RECORDS.where(images.c.id.in_(bindparam("ids", expanding=True)))
+BY_IDS = RECORDS.where(images.c.id.in_(bindparam("ids", expanding=True)))
 _CHANGE = images.update().where(images.c.key == bindparam("own"))
 
 
@@ -39,7 +39,7 @@ def no_such_image(id: str) -> NotFoundError:
 
 
 def by_ids(write: Write, ids: Collection[str]) -> dict[str, AnyRow]:
-    return {row[1]: row for row in write.execute(_BY_IDS, {"ids": list(ids)}).all()}
+    return {row[1]: row for row in write.execute(BY_IDS, {"ids": list(ids)}).all()}
 
 
 def insert(write: Write, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -29,7 +29,13 @@ from composight_index.storage.files.local_files import Files, image_name
 from composight_index.storage.tables import absences, image_rows
 from composight_index.storage.tables.contents import Contents
 from composight_index.storage.tables.image_batch import ImageBatch, NewImage
-from composight_index.storage.tables.image_rows import BY_ID, RECORDS, no_such_image, to_record
+from composight_index.storage.tables.image_rows import (
+    BY_ID,
+    BY_IDS,
+    RECORDS,
+    no_such_image,
+    to_record,
+)
 from composight_index.storage.tables.job_table import waiting_under
 from composight_index.storage.tables.metadata_changes import apply_patches
 
@@ -65,6 +71,11 @@ class ImageTable:
     def by_keys(self, keys: list[int]) -> dict[int, ImageRecord]:
         """One statement, so no id comes twice however often it is being replaced."""
         return {row[0]: to_record(row) for row in self._database.rows(_BY_KEYS, keys=keys)}
+
+    def by_ids(self, ids: Sequence[str]) -> dict[str, ImageRecord]:
+        parts = (ids[start : start + MAX_PAGE] for start in range(0, len(ids), MAX_PAGE))
+        rows = (row for part in parts for row in self._database.rows(BY_IDS, ids=list(part)))
+        return {row.id: to_record(row) for row in rows}
 
     def page(
         self, after: str | None, limit: int, order: Order = "id", name: str | None = None

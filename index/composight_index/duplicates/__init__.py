@@ -1,0 +1,1 @@
+"""Copies of one photo: resized, recompressed, or with a badge on it."""
