@@ -137,6 +137,9 @@ def test_the_dictionary_is_whole():
         ("blak walets", "black wallet", {"blak": "black", "walets": "wallet"}),
         ("causal shoes", "casual shoes", {"causal": "casual"}),
         ("reddress", "red dress", {"reddress": "red dress"}),
+        ("vlue tie", "blue tie", {"vlue": "blue"}),
+        ("bule tie", "blue tie", {"bule": "blue"}),
+        ("whit ebelt", "white belt", {"whit ebelt": "white belt"}),
         ("Nike shoes", "nike shoes", {}),
         ("witch dress", "witch dress", {}),
     ],
@@ -146,6 +149,10 @@ def test_a_slip_is_corrected_and_a_real_word_is_not(text, meant, corrections):
 
     assert (query.label, query.corrections) == (meant, corrections)
     assert not any(PARSER.suggestions(query.other_words).values())
+
+
+def test_a_word_before_an_object_is_not_corrected_to_another():
+    assert (read("belta"), read("Belta watch")) == ("belt", "belta watch")
 
 
 def test_a_word_of_the_gallerys_own_text_is_kept():

@@ -75,9 +75,15 @@ class QueryPlanner:
         return ScenePlan(self.lexicon, self.model.regions, self.parser, query, look)
 
     def suggestions(self, query: Query) -> dict[str, tuple[str, ...]]:
-        """The nearest known words for each of the query's that is not in the vocabulary."""
-        words = (*query.other_words, *query.excluded)
-        return self.parser.suggestions(w for w in words if not self.vocabulary.kinds(w))
+        """The nearest known words for each of the query's that is not in the vocabulary.
+
+        A word beside an object is not taken for another object: "Lakme watch" is about no lake.
+        """
+        kinds, words = self.vocabulary.kinds, (*query.other_words, *query.excluded)
+        return {
+            word: tuple(name for name in near if not query.object or "attribute" in kinds(name))
+            for word, near in self.parser.suggestions(w for w in words if not kinds(w)).items()
+        }
 
 
 def likely_queries(model: Model, count: int) -> Floats:

@@ -36,9 +36,11 @@ class Rewording:
         if not any(term.unknown for term in terms):
             return terms, {}
         kept = cache(keep or (lambda _: False))
+        if mended := self._lone_slip(terms, kept):
+            return mended
         found = Translator(self._finder, builtin_dictionary()).translate(terms, kept)
         translated = {word for each in found.corrections.values() for word in each.split()}
-        terms, mended = self.speller.correct(found.terms, lambda w: w in translated or kept(w))
+        terms, spelt = self.speller.correct(found.terms, lambda w: w in translated or kept(w))
         matched: dict[str, str] = {}
         if match:
             texts = _linked(terms, found.language)
@@ -52,7 +54,15 @@ class Rewording:
                     matched[text] = name
             if matched:
                 terms = self._finder.find(text_of(matched.get(text, text) for text in texts))
-        return terms, {**found.corrections, **mended, **matched}
+        return terms, {**found.corrections, **spelt, **matched}
+
+    def _lone_slip(self, terms: list[Term], keep: Keep) -> tuple[list[Term], dict[str, str]] | None:
+        """A "bule jacket" is blue, though the word is Portuguese too."""
+        if sum(term.unknown for term in terms) > 1 or not any(term.name for term in terms):
+            return None
+        mended, corrections = self.speller.correct(terms, keep)
+        swapped = any(sorted(typed) == sorted(meant) for typed, meant in corrections.items())
+        return (mended, corrections) if swapped else None
 
     def _is_foreign(self, text: str) -> bool:
         if not self._finder.term(text).unknown or len(text) < 3 or any(map(str.isdigit, text)):

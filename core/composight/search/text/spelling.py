@@ -10,11 +10,11 @@ from composight.search.query import Keep
 from composight.search.text.english import is_common, is_english
 from composight.search.text.grammar import Term
 from composight.search.text.name_finder import TermFinder, fold, text_of
+from composight.search.text.slips import is_misspelt, is_mistyped
 
 MAX_CORRECTIONS = 12
 _NEGATIONS = ("without", "except", "excluding")
 _TWO_SLIPS_FROM = 7
-_SOUNDS = (("ea", "e"), ("ph", "f"), ("ck", "k"), ("y", "i"), (r"(.)\1", r"\1"), ("e$", ""))
 
 
 class Speller:
@@ -31,7 +31,7 @@ class Speller:
 
     def correct(self, terms: list[Term], keep: Keep) -> tuple[list[Term], dict[str, str]]:
         """The terms with their misspellings mended, and what each of those was read as."""
-        corrections: dict[str, str] = {}
+        terms, corrections = self._respaced(terms, keep)
         for word in [*dict.fromkeys(t.text for t in terms if t.unknown)][:MAX_CORRECTIONS]:
             for meant in self._candidates(word, terms):
                 texts = (meant if term.text == word else term.text for term in terms)
@@ -42,34 +42,54 @@ class Speller:
                     break
         return terms, corrections
 
-    def nearest(self, word: str) -> list[str]:
+    def nearest(self, word: str, *, among_names: bool = False) -> list[str]:
         """What a word may have been meant as. A real word must be one of the commonest slips."""
-        close = self._close(word)
-        return [each for each in close if _is_slip(fold(word), fold(each)) or not is_english(word)]
+        close = self._close(word, among_names)
+        return [e for e in close if is_misspelt(fold(word), fold(e)) or not is_english(word)]
 
     def _candidates(self, word: str, terms: list[Term]) -> list[str]:
-        found = self.nearest(word) or self._split(word)
-        if not found or not is_common(word):
-            return found
-        # A "stripped shirt" is striped, but "desert boots" and a "reed basket" are as they say.
-        after = [b for a, b in pairwise(terms) if a.text == word]
-        if len(word) < 6 or not any(term.object for term in after):
-            return []
         term = self._finder.term
-        return [e for e in found if term(e).attribute or term(f"{e} {after[0].text}").name]
+        found = self.nearest(word, among_names=any(t.name for t in terms)) or self._split(word)
+        things = [b.text for a, b in pairwise(terms) if a.text == word and b.object]
+        # Before a thing stands a quality or a brand, and seldom another thing: "Salomon boots".
+        fitting = [e for e in found for t in things if term(e).attribute or term(f"{e} {t}").name]
+        if is_common(word):  # A "stripped shirt" is striped, but a "reed basket" is as it says.
+            return fitting if len(word) >= 6 else []
+        likely = (e for e in found if not things or not term(e).object or is_misspelt(word, e))
+        return [*dict.fromkeys([*fitting, *likely])]
 
-    def _close(self, word: str) -> list[str]:
+    def _respaced(self, terms: list[Term], keep: Keep) -> tuple[list[Term], dict[str, str]]:
+        """With a space that came one letter early or late put right: "whit ecup"."""
+        for i, (one, other) in enumerate(pairwise(terms)):
+            if not (one.unknown or other.unknown):
+                continue
+            joined = one.text + other.text
+            for cut in (len(one.text) - 1, len(one.text) + 1):
+                names = [self._finder.term(text) for text in (joined[:cut], joined[cut:])]
+                odd = (t.text for t in (one, other) if t.unknown and not is_english(t.text))
+                if all(each.name for each in names) and any(not keep(text) for text in odd):
+                    meant = text_of(each.text for each in names)
+                    return [*terms[:i], *names, *terms[i + 2 :]], {
+                        f"{one.text} {other.text}": meant
+                    }
+        return terms, {}
+
+    def _close(self, word: str, among_names: bool) -> list[str]:
         typed = fold(word)
-        if len(typed) < 3 or not (typed.isascii() and typed.isalpha()):
+        if len(typed) < 3 - among_names or not (typed.isascii() and typed.isalpha()):
             return []
         slips = 1 + (len(typed) >= _TWO_SLIPS_FROM)
         found = process.extract(
             typed, self._keys, scorer=OSA.distance, score_cutoff=slips, limit=20
         )
         ranked = sorted(
-            (distance, not _is_slip(typed, key), -JaroWinkler.similarity(typed, key), place)
+            (
+                (distance, not is_misspelt(typed, key), not is_mistyped(typed, key)),
+                -JaroWinkler.similarity(typed, key),
+                place,
+            )
             for key, distance, place in found
-            if _may_be_meant(typed, key, distance)
+            if _may_be_meant(typed, key, distance, among_names)
         )
         return [*dict.fromkeys(self._words[self._keys[place]] for *_, place in ranked)]
 
@@ -93,22 +113,12 @@ def _unknown(terms: list[Term]) -> int:
     return sum(term.unknown for term in terms)
 
 
-def _sound(word: str) -> str:
-    word = fold(word)
-    for spelling, sound in _SOUNDS:
-        word = re.sub(spelling, sound, word)
-    return word
-
-
-def _is_slip(typed: str, meant: str) -> bool:
-    """The commonest mistakes: a word spelt as it sounds, and two letters swapped."""
-    return _sound(typed) == _sound(meant) or sorted(typed) == sorted(meant)
-
-
-def _may_be_meant(typed: str, meant: str, distance: int) -> bool:
+def _may_be_meant(typed: str, meant: str, distance: int, among_names: bool) -> bool:
     """People seldom miss the first letter, and a short word is close to too many others."""
-    if _is_slip(typed, meant):
+    if is_misspelt(typed, meant):
         return True
+    if among_names and is_mistyped(typed, meant):
+        return len(meant) >= min(len(typed), 4)
     if typed[0] != meant[0]:
         return distance == 1 and len(meant) >= 6
     return len(meant) >= (4 if distance == 1 else _TWO_SLIPS_FROM)
