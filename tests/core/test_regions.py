@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import permutations
 
 import numpy as np
@@ -126,14 +127,27 @@ def test_too_many_things_are_refused(recognizer):
         recognizer.planner.plan_scene(recognizer.parser.parse(", ".join(["a ring"] * 6)))
 
 
-@pytest.mark.parametrize("text", ["ring", "red", "red ring not blue", "red ring and blue square"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ring",
+        "red",
+        "red ring not blue",
+        "red ring and blue square",
+        "red or blue ring",
+    ],
+)
 def test_the_terms_bound_the_score(recognizer, scenes, text):
     plan, sparse = (
         recognizer.planner.plan_scene(recognizer.parser.parse(text)),
         region_terms(scenes),
     )
-    weights = np.vectorize(lambda term: plan.terms.get(term, 0.0))(sparse.terms)
-    bounds = (weights * sparse.values).sum(axis=1) + plan.constant
+    each = [
+        (np.vectorize(Counter(terms).__getitem__, [float])(sparse.terms) * sparse.values).sum(1)
+        + constant
+        for terms, constant in plan.bounds
+    ]
+    bounds = np.logaddexp.reduce(each)
     scores = plan.match(scenes).log_scores
     assert (bounds >= scores - 1e-4).all()
     assert np.median((bounds - scores)[scores > LEAST_MATCH]) < 0.5

@@ -42,7 +42,14 @@ def exact(gallery, text):
 @only("embedded", "compressed", "scaled")
 def test_every_engine_ranks_as_exact_search_does(gallery, open_gallery, scene_model, monkeypatch):
     text = "red ring and blue square"
-    for each in (text, "green square", "ring without a square", "blue", "shiny ring"):
+    for each in (
+        text,
+        "green square",
+        "ring without a square",
+        "blue",
+        "shiny ring",
+        "red ring or square",
+    ):
         expected = exact(gallery, each)
         assert ids(gallery.search(each, top_k=3)) == expected[:3]
         assert ids(gallery.search(each, top_k=100))[: len(expected)] == expected

@@ -192,6 +192,17 @@ def test_text_is_parsed_explained_and_its_unknown_words_get_suggestions(gallery)
     )
 
 
+def test_alternatives_and_parents_rank_as_their_exact_scores(gallery):
+    pictures = fill(gallery, 24)
+    vectors, planner = vectors_of(gallery, pictures), gallery.recognizer.planner
+    for text in ("red or blue circle", "green shapes not bar", "shiny bar or cross"):
+        expected = np.sort(planner.plan(planner.parse(text)).scores(vectors))[::-1]
+
+        scores = [hit.score for hit in gallery.search(text, top_k=5).hits]
+
+        assert scores == pytest.approx(expected[:5], abs=0.01)
+
+
 @only("embedded")
 def test_a_bad_search_says_why(gallery):
     query = some_query(gallery)

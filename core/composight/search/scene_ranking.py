@@ -42,7 +42,7 @@ class Match:
 class ScenePlan:
     """Each of `bounds` has terms and a constant. Together they bound a score: see `query_bounds`.
 
-    Where `bounded_by_all` is false they only point to likely photos, as do `vectors`, which rank
+    Where `bounded` is false they only point to likely photos, as do `vectors`, which rank
     whole photos. With `reads_joint`, region 0 may score a little above the bound.
     """
 
@@ -80,9 +80,7 @@ class ScenePlan:
         self.vectors = self.whole.vectors if len(phrases) == 1 else self.vector[None]
         self.bounds, complete = query_bounds(head, vocabulary, plans)
         self._by_regions_alone = len(phrases) > 1 or look is not None
-        self.bounded_by_all = complete and not (look or model.layout.reads_embedding(self.vector))
-        self.terms, self.constant = self.bounds[0]
-        self.bounded = self.bounded_by_all and len(self.bounds) == 1
+        self.bounded = complete and not (look or model.layout.reads_embedding(self.vector))
         self.reads_joint = bool(model.layout.joint_of(self.whole.readings).any())
 
     def match(self, scenes: Scenes) -> "Matches":

@@ -50,9 +50,10 @@ def test_an_excluded_word_is_not_among_the_hits(client, samples):
 
 
 def test_an_unknown_word_comes_back_with_the_nearest_known_ones(client):
-    query = body(search(client, q="barx cirle"))["query"]
-    assert (query["object"], query["other_words"]) == ("circle", ["barx"])
+    query = body(search(client, q="gren barx"))["query"]
+    assert (query["corrections"], query["other_words"]) == ({"gren": "green"}, ["barx"])
     assert query["suggestions"] == {"barx": ["bar"]}
+    assert body(search(client, q="barx circle"))["query"]["suggestions"] == {"barx": []}
     assert "circle" in problem(client.post("/v1/search", json={"object": "cirle"}), 422)
 
 

@@ -35,7 +35,7 @@ class SceneRanker:
         self._scope, self._plan, self._known = scope, plan, known
         self.reading = Reading(plan.query, plan.whole.origin, (), plan.phrases)
         self._wholes = [scope.index.rank(Scoring.of(each), scope.rows) for each in plan.vectors]
-        self._bounded = plan.bounded_by_all
+        self._bounded = plan.bounded
         self._budget = COUNTED_THOROUGHLY if scope.thorough else COUNTED
 
     def best(self, count: int, keep: Bools) -> tuple[Ints, Floats]:
