@@ -34,7 +34,7 @@ class QueryPlanner:
 
     @cached_property
     def _matcher(self) -> TowerMatcher | None:
-        return TowerMatcher(self._lexicon) if is_multilingual(self.model) else None
+        return TowerMatcher(self.lexicon) if is_multilingual(self.model) else None
 
     def parse(self, query: str | Query, keep: Keep | None = None) -> Query:
         """`keep` is asked about each word that is about to be corrected."""

@@ -19,12 +19,12 @@ def is_misspelt(typed: str, meant: str) -> bool:
 
 def is_mistyped(typed: str, meant: str) -> bool:
     """One key was missed, or the key beside it was hit instead or as well."""
-    edits = Levenshtein.editops(meant, typed).as_list()
+    edits = Levenshtein.editops(meant, typed)
     if len(edits) != 1:
         return False
-    [(edit, place, hit)] = edits
-    aimed = meant[place] if edit == "replace" else meant[max(place - 1, 0) : place + 1]
-    return edit == "delete" or any(_are_neighbours(typed[hit], key) for key in aimed)
+    edit, place = edits[0], edits[0].src_pos
+    aimed = meant[place] if edit.tag == "replace" else meant[max(place - 1, 0) : place + 1]
+    return edit.tag == "delete" or any(_are_neighbours(typed[edit.dest_pos], key) for key in aimed)
 
 
 def _sound(word: str) -> str:
