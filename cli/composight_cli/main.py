@@ -24,7 +24,7 @@ from composight_cli.terminal import tell
 _TRAIN_EXTRA = {"onnxscript", "timm", "torch", "torchvision", "transformers"}
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Use a model": (serve.serve, tag.tag, gallery.index, search.search, gallery.remove),
-    "Get data out": (data.duplicates,),
+    "Get data out": (data.export, data.duplicates),
     "Make a model": (training.init, training.train, training.evaluate, training.audit),
     "Learn from the gallery's labels": (labels.retrain, labels.export_labels),
     "Operate": (

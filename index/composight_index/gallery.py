@@ -1,5 +1,6 @@
 """The gallery's public face: it opens the parts, and each part does its own work."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -20,6 +21,7 @@ from composight_index.duplicates.finder import Duplicates
 from composight_index.engines.image_index import IndexEngine, IndexKind
 from composight_index.engines.local_index import LocalIndexes
 from composight_index.engines.milvus_index import MilvusIndexes
+from composight_index.export import export_gallery
 from composight_index.ingest.images import Images
 from composight_index.ingest.jobs import Jobs
 from composight_index.models.active_model import ActiveModel
@@ -53,8 +55,8 @@ class Gallery(Shortcuts):
     @classmethod
     def open(
         cls,
-        data: Path,
-        model: Path | None = None,
+        data: str | os.PathLike[str],
+        model: str | os.PathLike[str] | None = None,
         *,
         default_model: Callable[[], Path] | None = None,
         activate: bool = True,
@@ -73,13 +75,13 @@ class Gallery(Shortcuts):
         """
         local_device = index_device(device)
         with ExitStack() as undo:
-            store = undo.enter_context(Store(data, engines))
+            store = undo.enter_context(Store(Path(data), engines))
             engine: IndexEngine = LocalIndexes(store.folder / "indexes", local_device)
             if engines.milvus_uri:
                 engine = MilvusIndexes(engines.milvus_uri, store.database, store.folder / "indexes")
             active = ActiveModel(store, engine, device)
             undo.callback(active.close)
-            active.start(model and Path(model), default_model, activate, on_progress)
+            active.start(Path(model) if model else None, default_model, activate, on_progress)
             undo.pop_all()
         return cls(store, active, encode or ImageEncoder.encode, price_field)
 
@@ -134,6 +136,16 @@ class Gallery(Shortcuts):
     def facets(self, filter: Filter = NO_FILTER, facet_by: Sequence[str] = ()) -> Facets:
         """The words and the fields of the images that the filter keeps."""
         return self._searcher.facets(filter, facet_by)
+
+    def export(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        embeddings: bool = False,
+        on_progress: Progress | None = None,
+    ) -> int:
+        """Write each image's id, metadata and tags to a .csv, .jsonl or .parquet file."""
+        return export_gallery(self._store, self._active.refresh(), file, embeddings, on_progress)
 
     def version(self) -> str:
         """A name that changes whenever a search's answer may."""

@@ -1,9 +1,34 @@
 """Commands that get data out of a gallery: `export` and `duplicates`."""
 
 import json
+from pathlib import Path
+from typing import Annotated
 
-from composight_cli.options import DataOption, JsonOption
+import typer
+
+from composight_cli.options import DataOption, JsonOption, ModelOption
 from composight_cli.terminal import printable, progress, tell
+
+
+def export(
+    file: Annotated[Path, typer.Argument(help="A .csv, .jsonl or .parquet file.")],
+    embeddings: Annotated[
+        bool, typer.Option("--embeddings", help="Add each photo's vector, as /v1/embed gives it.")
+    ] = False,
+    model: ModelOption = None,
+    data: DataOption = None,
+) -> None:
+    """Write a row for each image of the gallery: its id, its metadata and its tags."""
+    from composight_cli.opening import open_gallery, require_gallery
+    from composight_index.export.formats import writer_for
+    from composight_index.settings import GallerySettings
+
+    settings = GallerySettings.read(model=model, data=data)
+    require_gallery(settings)
+    writer_for(file)  # A wrong name is told before the model is loaded.
+    with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
+        count = gallery.export(file, embeddings=embeddings, on_progress=on_progress)
+    print(printable(f"Wrote {count:,} images to {file}."))
 
 
 def duplicates(data: DataOption = None, as_json: JsonOption = False) -> None:

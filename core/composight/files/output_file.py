@@ -20,32 +20,37 @@ def check_output(path: Path, opening: str) -> None:
         with path.open("rb") as file:
             start = file.read(_OPENING_BYTES)
         if start and not re.match(opening.encode(), start, re.DOTALL):
-            raise InvalidInputError(
-                f"{path} exists and is not an earlier result of this command. "
-                "Name another file, or delete that one."
-            )
+            raise not_a_result(path)
+
+
+def not_a_result(path: Path) -> InvalidInputError:
+    return InvalidInputError(
+        f"{path} exists and is not an earlier result of this command. "
+        "Name another file, or delete that one."
+    )
 
 
 @contextmanager
 def output_file(path: Path, opening: str) -> Iterator[TextIO]:
     """UTF-8 text that takes the place of `path` if the block succeeds."""
     check_output(path, opening)
-    try:
-        with _place_to_write(path) as place:
-            with place.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                yield file
-            check_output(path, opening)
-    except OSError as error:
-        raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
+    with output_path(path) as place:
+        with place.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            yield file
+        check_output(path, opening)
 
 
 @contextmanager
-def _place_to_write(path: Path) -> Iterator[Path]:
-    if path.exists() and not path.is_file():  # A pipe or a device, such as /dev/stdout.
-        yield path
-        return
-    final = path.resolve()
-    with scratch_folder(final) as scratch:
-        yield scratch / "file"
-        sync_file(scratch / "file")
-        (scratch / "file").replace(final)
+def output_path(path: Path) -> Iterator[Path]:
+    """Where to write a file that takes the place of `path` if the block succeeds."""
+    try:
+        if path.exists() and not path.is_file():  # A pipe or a device, such as /dev/stdout.
+            yield path
+            return
+        final = path.resolve()
+        with scratch_folder(final) as scratch:
+            yield scratch / "file"
+            sync_file(scratch / "file")
+            (scratch / "file").replace(final)
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {error.strerror}.") from error

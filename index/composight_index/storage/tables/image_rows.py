@@ -55,10 +55,11 @@ def renew(write: Write, key: int, row: Mapping[str, Any]) -> None:
 
 
 def revise(write: Write, metadata: Mapping[int, str]) -> None:
-    """Give the images of these keys other metadata."""
+    """Give the images of these keys other metadata. They keep their keys, and so their vectors."""
+    for key in metadata:
+        write.revise(key)
     if metadata:
-        rows = [{"own": k, "key": write.number(k), "metadata": new} for k, new in metadata.items()]
-        write.execute(_CHANGE, rows)
+        write.execute(_CHANGE, [{"own": key, "metadata": new} for key, new in metadata.items()])
 
 
 def reassign(write: Write, id: str, source: str | None, stamp: str | None) -> None:
