@@ -19,7 +19,7 @@ def is_misspelt(typed: str, meant: str) -> bool:
 
 def is_mistyped(typed: str, meant: str) -> bool:
     """One key was missed, or the key beside it was hit instead or as well."""
-    edits = Levenshtein.editops(meant, typed)
+    edits = list(Levenshtein.editops(meant, typed))
     if len(edits) != 1:
         return False
     edit, place = edits[0], edits[0].src_pos
