@@ -30,6 +30,26 @@ def test_index_then_search_with_the_model_that_the_gallery_last_used(run, photos
     assert found(run, "--like", photos / "a.png", "--top-k", 1) == ["a.png"]
 
 
+def test_search_filters_sorts_groups_and_counts(run, photos, tiny_model):
+    rows = ("image,sku,price,size", "a.png,A,5,42", "b.png,A,30,38", "sub/c.png,B,20,")
+    (photos / "feed.csv").write_text("\n".join(rows))
+    run("index", photos / "feed.csv", "--model", tiny_model)
+
+    listed = run("search", "--where", "price>=10", "--sort", "-price", "--facet-by", "sku")
+    assert listed.out.split("\n")[:3] == [
+        "1.000  b.png      30",
+        "1.000  sub/c.png  20",
+        "sku: A 1, B 1",
+    ]
+    assert "match: 2" in listed.err
+    assert found(run, "--where", "size=42", "--where", "size=38") == ["a.png", "b.png"]
+    assert found(run, "--where", "size!=*") == found(run, "--where", "sku!=A") == ["sub/c.png"]
+    assert found(run, "--filter", '{"metadata": {"price": 5}}') == ["a.png"]
+    assert len(found(run, "circle", "--group-by", "sku")) == 2
+    assert "price < 10" in run("search", "circle under $10").err
+    assert "not a condition" in run("search", "--where", "cheap", code=2).err
+
+
 def test_a_missing_folder_leaves_the_gallery_alone(run, photos, tiny_model):
     run("index", photos, "--model", tiny_model)
     shutil.rmtree(photos)

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { openAsBlob } from "node:fs";
 import { test } from "node:test";
-import { createClient } from "composight-client";
+import { createClient, searchAll } from "composight-client";
 
 const client = createClient({ baseUrl: process.env.SERVER });
 const image = await openAsBlob("wallet.jpg");
@@ -28,6 +28,17 @@ test("many images get a result each", async () => {
   const { data } = await client.POST("/v1/images", { body: { image: files } });
   const results = data?.results.map(({ id, status }) => `${id} ${status}`);
   assert.deepEqual(results, ["many/good added", "many/bad failed"]);
+});
+
+test("a filtered search is paged through, and a refused one throws", async () => {
+  const ids = ["paged/1", "paged/2", "paged/3"];
+  const files = ids.map((id) => new File([image], id));
+  await client.POST("/v1/images", { body: { image: files, metadata: { price: 5 } } });
+  const found = [];
+  const filter = { metadata: { price: { lt: 10 } } };
+  for await (const hit of searchAll(client, { filter, top_k: 2 })) found.push(hit.id);
+  assert.deepEqual(found, ids);
+  await assert.rejects(searchAll(client, { filter: { metadata: { price: {} } } }).next(), /price/);
 });
 
 test("the key is sent, and a refusal is a problem", async () => {

@@ -139,6 +139,9 @@ def test_pages_are_fetched_only_when_reached(client, connect, server):
     hits = [hit.id for hit in paging.iter_search("red bar", page_size=2)]
     assert hits == [hit.id for hit in client.search("red bar", top_k=10).results]
     assert sorted(hits) == ids
+    options = {"filter": {"without": {"name": ids[0]}}, "sort": "newest", "page_size": 2}
+    for iterate in (paging.iter_search, paging.iter_search_structured):
+        assert [hit.id for hit in iterate(**options)] == [id for id in ids[::-1] if id != ids[0]]
 
 
 def test_a_folder_is_uploaded_with_progress_and_a_bad_file_fails_alone(client, tmp_path):

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import pytest
@@ -99,11 +100,59 @@ def test_metadata_filters_every_kind_of_search(start, photo):
     assert hit_ids(by_photo) == ["east"]
 
 
+def test_a_shop_search_is_the_same_as_json_and_in_a_url(start, photo):
+    client = start()
+    for price, sku in ((5, "A"), (20, "A"), (30, "A"), (40, "B"), (60, "C")):
+        metadata = json.dumps({"price": price, "sku": sku, "sale": None})
+        client.put(f"/v1/images/{price}", files={"image": photo}, data={"metadata": metadata})
+    filter = {"metadata": {"price": {"gte": 10}, "sale": None}}
+    options = {"q": "under $50", "sort": "-price", "group_by": "sku", "facet_by": ["sku"]}
+
+    answer = body(client.post("/v1/search", json=options | {"filter": filter}))
+    assert answer == body(search(client, filter=json.dumps(filter), **options))
+    assert ([hit["id"] for hit in answer["results"]], answer["total"]) == (["40", "30"], 2)
+    assert answer["facets"]["metadata"]["sku"][0] == {"name": "A", "value": "A", "count": 1}
+    assert (answer["query"]["price"]["field"], answer["query"]["price"]["lt"]) == ("price", 50)
+    assert body(client.post("/v1/search", json={}))["total"] == 5
+    facets = body(client.get("/v1/facets?facet_by=sku,price"))
+    assert list(facets["metadata"]) == ["sku", "price"]
+    assert facets["fields"][0] == {"name": "price", "images": 5, "min": 5, "max": 60}
+
+
+def test_ignored_parameters_are_named(client, photo):
+    assert body(search(client, q="red"))["warnings"] == []
+    for answer in (
+        search(client, q="red", brand="Nike", page=2),
+        search(client, brand="Nike", page=2),
+        client.post("/v1/search?brand=Nike&page=2", json={"q": "red"}),
+        client.post("/v1/search/photo?brand=Nike&page=2", content=photo),
+    ):
+        assert [each.split("'")[1] for each in body(answer)["warnings"]] == ["brand", "page"]
+
+
+@pytest.mark.parametrize(
+    ("filter", "cause"),
+    [
+        ("price<50", "must be a JSON object"),
+        ({"price": {"lt": 50}}, "goes under metadata"),
+        ({"attributes": [5]}, "list of up to 64 words"),
+        ({"without": {"objects": "bar"}}, "list of up to 64 words"),
+        ({"metadata": {"price": {"under": 50}}}, "the tests are gte"),
+    ],
+)
+def test_a_bad_filter_gets_one_sentence(client, filter, cause):
+    detail = problem(client.post("/v1/search", json={"filter": filter}), 422)
+    assert cause in detail
+    assert ". " not in detail
+    assert problem(search(client, filter=json.dumps(filter)), 422) == detail
+
+
 @pytest.mark.parametrize(
     ("parameters", "cause"),
     [
         ({}, "nothing"),
         ({"q": "red " * 200}, "500"),
+        ({"filter": "price<50"}, "must be JSON"),
         ({"q": "red", "offset": -1}, "offset"),
         ({"q": "red", "min_score": "nan"}, "min_score"),
         ({"q": "red", "with_object": "cirle"}, "circle"),
