@@ -61,9 +61,14 @@ def test_conditions_keep_what_they_say(shop):
     ]:
         assert kept(shop, **metadata) == where(test) != []
 
-    either = shop.search(filter=Filter(["red", "blue"], without=Filter(objects=["bar"])), top_k=99)
-    assert {LOOKS[id][0] for id in ids(either)} == {"red", "blue"}
-    assert "bar" not in {LOOKS[id][1] for id in ids(either)}
+    red, blue, bars, either = (
+        set(ids(shop.search(filter=filter, top_k=100)))
+        for filter in (
+            *(Filter(["red"]), Filter(["blue"]), Filter(objects=["bar"])),
+            Filter(["crimson", "blue"], without=Filter(objects=["bar"])),
+        )
+    )
+    assert red - bars < either == (red | blue) - bars < red | blue
     assert shop.search(filter=Filter([["red"], ["blue"]])).total == 0
     assert ids(shop.search(filter=Filter(name="3.P"))) == ["03.png", "13.png", "23.png", "33.png"]
 
@@ -76,7 +81,7 @@ def test_a_count_is_what_its_filter_gives(shop):
         result = shop.search(text, filter=base, facets=True, facet_by=["brand", "sizes"], **options)
         facets = result.facets
         assert 0 < result.total == facets.images == len(result.hits) < len(LOOKS)
-        assert facets.parents["object"] == {"shapes": result.total, "shape": result.total}
+        assert facets.parents["object"] == {"shapes": result.total}
         narrowed = [
             *((replace(base, attributes=[word]), n) for word, n in facets.attributes.items()),
             *((replace(base, objects=[word]), n) for word, n in facets.objects.items()),

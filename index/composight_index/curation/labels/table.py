@@ -29,6 +29,7 @@ from composight_index.records import MAX_PAGE, Page, check_id, check_range
 from composight_index.storage.database.schema import features, images, labels
 from composight_index.storage.database.transactions import Write
 from composight_index.storage.store import Store
+from composight_index.storage.tables.image_rows import note_label
 from composight_index.storage.tables.image_table import no_such_image, unpack
 
 _LABELLED = labels.join(images, labels.c.id == images.c.id)
@@ -98,7 +99,7 @@ class Labels:
             if not _held(write, id, if_version):
                 raise _no_label(id)
             write.execute(labels.delete().where(labels.c.id == id))
-            write.number()
+            note_label(write, id)
 
     def page(
         self,
@@ -192,7 +193,7 @@ def _held(write: Write, id: str, version: str | None, sha256: str | None = None)
 def _put(
     write: Write, id: str, instances: Sequence[Instance], confirmed: bool, reviewed: bool
 ) -> Label:
-    write.number()
+    note_label(write, id)
     write.execute(labels.delete().where(labels.c.id == id))
     new = labels.insert().values(
         id=id,

@@ -105,7 +105,7 @@ def _pass_on(write: Write, gone: AnyRow, twin: AnyRow) -> None:
             or offered["confirmed"] > own["confirmed"]
             or (twin.arrived and _standing(offered) >= _standing(own))
         ):
-            write.number()
+            write.revise(twin.key)
             _set_label(write, twin.id, gone.label)
     if gone.metadata not in (NO_METADATA, twin.metadata) and (
         twin.arrived or twin.metadata == NO_METADATA

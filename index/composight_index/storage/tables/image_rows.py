@@ -19,6 +19,7 @@ RECORDS = select(images, labels.c.attributes, labels.c.object, labels.c.confirme
 """The rows that `to_record` takes."""
 BY_ID = RECORDS.where(images.c.id == bindparam("id"))
 BY_IDS = RECORDS.where(images.c.id.in_(bindparam("ids", expanding=True)))
+_KEY = select(images.c.key).where(images.c.id == bindparam("id"))
 _CHANGE = images.update().where(images.c.key == bindparam("own"))
 
 
@@ -65,6 +66,11 @@ def revise(write: Write, metadata: Mapping[int, str]) -> None:
 def reassign(write: Write, id: str, source: str | None, stamp: str | None) -> None:
     """Where an image came from plays no part in a search, so this write has no number."""
     write.execute(images.update().where(images.c.id == id), {"source": source, "stamp": stamp})
+
+
+def note_label(write: Write, id: str) -> None:
+    """Number a change to this image's label, so that the indexes follow it."""
+    write.revise(write.execute(_KEY, {"id": id}).scalar_one())
 
 
 def delete(write: Write, row: AnyRow) -> None:
