@@ -1,4 +1,4 @@
-"""Debian's Chromium, without the parts of its window that no test sees."""
+"""Debian's Firefox, and its Chromium without the parts of the window that no test sees."""
 
 import shutil
 from contextlib import contextmanager
@@ -29,6 +29,8 @@ _OPTIONS = (
     "--disable-software-rasterizer",
     f"--disable-features={','.join(_DISABLED)}",
 )
+# A fine pointer that can hover. Without a screen, Firefox takes itself to have none.
+_MOUSE = 2 | 4
 
 
 @contextmanager
@@ -37,3 +39,14 @@ def chromium(*options):
     executable = shutil.which("chromium-headless-shell") or program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=[*_OPTIONS, *options])
+
+
+@contextmanager
+def firefox():
+    """As users have it, driven over WebDriver BiDi, and not Playwright's own patched build."""
+    executable = program("firefox-esr")
+    preferences = {"ui.prefersReducedMotion": 1, "ui.primaryPointerCapabilities": _MOUSE}
+    with sync_playwright() as playwright:
+        yield playwright.firefox.launch(
+            channel="moz-firefox", executable_path=executable, firefox_user_prefs=preferences
+        )

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
-from tests.servers import Server
+from tests.servers import Server, wait_until
 from tests.shapes import draw
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "color_scheme": "dark"}
+from tests.web.photos import as_file
+from tests.web.steps import PHONE, expect_photo, open_view
 
 
 def test_the_page_has_a_strict_policy_and_serves_only_its_own_files(server):
@@ -43,27 +43,54 @@ def test_the_theme_follows_the_system_until_it_is_switched(visit, server):
     expect(body).not_to_have_css("background-color", dark)
 
 
-def test_a_key_is_asked_for_and_an_outage_is_survived(visit, tiny_model, tmp_path):
+def test_the_focus_never_hides_under_the_header(visit, server):
+    page = visit(server, "/?q=red", viewport={"width": 900, "height": 500})
+    page.get_by_role("link", name="Next").focus()
+    for _ in range(30):
+        page.keyboard.press("Shift+Tab")
+        top = page.evaluate("document.activeElement.getBoundingClientRect().top")
+        assert top >= 58
+
+
+def test_the_controls_follow_the_key_and_work_outlasts_an_outage(visit, tiny_model, tmp_path):
+    def sign_in(secret):
+        page.get_by_label("API key").fill(secret)
+        page.keyboard.press("Enter")
+
     with Server(tmp_path / "data", tiny_model, api_keys="write:editor,read:viewer") as server:
-        headers = {"Authorization": "Bearer editor"}
-        server.client.put("/v1/images/a.png", content=draw("red", "bar"), headers=headers)
+        client = server.client
+        client.headers["Authorization"] = "Bearer editor"
+        client.put("/v1/images/a.png", content=draw("red", "bar")).raise_for_status()
         page = visit(server, "/?view=gallery")
-        key = page.get_by_label("API key")
-        key.fill("wrong")
-        key.press("Enter")
+        sign_in("wrong")
         expect(page.get_by_role("alert")).to_have_text("That key is not valid.")
+        sign_in("editor")
+        expect(page.get_by_role("button", name="Delete")).to_have_count(1)
 
-        for secret, deletable in (("viewer", 0), ("editor", 1)):
-            key.fill(secret)
-            key.press("Enter")
-            expect(page.locator(".card img")).to_have_js_property("naturalWidth", 64)
-            expect(page.get_by_role("button", name="Delete")).to_have_count(deletable)
-            if not deletable:
-                page.get_by_role("button", name="Sign out").click()
+        page.context.clear_cookies()
+        page.get_by_label("Filter by name").fill("a")
+        sign_in("viewer")
+        expect(page.get_by_text("Read-only")).to_be_visible()
+        expect(page.locator(".card img")).to_have_js_property("naturalWidth", 64)
+        expect(page.locator("main").locator(".dropzone, .select, .card .round")).to_have_count(0)
+        page.get_by_role("button", name="Sign out").click()
+        sign_in("editor")
 
+        open_view(page, "Label")
+        expect_photo(page, "a.png")
         server.kill()
-        page.get_by_role("link", name="Search").click()
+        page.keyboard.press("Enter")
+        expect(page.locator("#outage")).to_contain_text("not answering")
+        expect(page.get_by_label("Unsaved labels")).to_contain_text("1 accepted label")
+        open_view(page, "Gallery")
+        page.get_by_label("Add photos").set_input_files(as_file("b.png", draw("blue", "bar")))
+        open_view(page, "Search")
         expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+        expect(page.get_by_label("Uploads")).to_contain_text("once the server is back")
+
         server.start()
-        page.get_by_role("button", name="Try again").click()
         expect(page.get_by_role("img", name="a.png")).to_be_visible()
+        expect(page.locator("#outage")).to_be_empty()
+        expect(page.get_by_label("Uploads")).to_contain_text("1 photo added")
+        expect(page.get_by_label("Unsaved labels")).to_be_hidden()
+        wait_until(lambda: client.get("/v1/labels/a.png").is_success)

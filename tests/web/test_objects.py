@@ -10,9 +10,7 @@ from playwright.sync_api import expect
 from tests.scenes import draw_scene
 from tests.servers import Server
 from tests.web.photos import as_file
-from tests.web.test_frame import PHONE
-from tests.web.test_label import expect_photo
-from tests.web.test_search import expect_hits
+from tests.web.steps import PHONE, eventually, expect_hits, expect_photo
 
 
 def stretched(size, *labels):
@@ -98,7 +96,7 @@ def test_hits_outline_their_matches_and_lead_to_a_search_for_one_object(visit, s
     [box] = [each["box"] for each in found(scenes, "tall.png") if each["object"] == "square"]
     expect_hits(page, scenes, like="tall.png", box=joined(box))
 
-    page.get_by_role("searchbox").fill("red ")
+    page.get_by_label("This, but…", exact=True).fill("red ")
     page.keyboard.press("Enter")
     page.reload()
     expect(page.locator(".example")).to_contain_text("Like the blue square in tall.png")
@@ -119,14 +117,6 @@ def test_a_recognised_photo_is_shopped_object_by_object(visit, scenes):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         page.go_back()
 
-    page.go_forward()
-    page.reload()
-    expect(page.get_by_text("not kept over a reload")).to_be_visible()
-    page.locator("input[type=file]").set_input_files(as_file("new.png", PHOTOS["tall.png"]))
-    expect(page.locator(".example")).to_contain_text("Like new.png")
-    page.go_back()
-    expect(page.locator(".example")).to_have_count(0)
-
 
 def test_objects_are_corrected_removed_added_and_boxed(visit, scenes):
     first, second = found(scenes, "tall.png")
@@ -141,7 +131,7 @@ def test_objects_are_corrected_removed_added_and_boxed(visit, scenes):
     keys.type("rin\n")
     expect(listed).to_have_text([f"green {first['object']}", "ring"])
     keys.press("ArrowRight")
-    expect(page.locator(".toast")).to_contain_text("changes to tall.png")
+    expect(page.get_by_label("Unsaved labels")).to_contain_text("tall.png")
     keys.press("ArrowLeft")
     expect_photo(page, "tall.png")
     keys.press("Enter")
@@ -158,11 +148,12 @@ def test_objects_are_corrected_removed_added_and_boxed(visit, scenes):
     drag(page, (0.1, 0.6), (0.4, 0.9))
     page.get_by_role("button", name="Accept").click()
     expect(page.locator(".stage + .file")).not_to_have_text("tall.png")
-    assert stored(scenes, "tall.png") == [
+    boxed = [
         corrected,
         ("ring", pytest.approx([0.1, 0.6, 0.4, 0.9], abs=0.01)),
         ("square", pytest.approx([0.6, 0.1, 1, 0.4], abs=0.01)),
     ]
+    eventually(page, lambda: stored(scenes, "tall.png"), boxed)
 
     label = {"attributes": ["green"], "object": "square"}
     scenes.client.put("/v1/labels/other.png", json=label).raise_for_status()
@@ -171,6 +162,7 @@ def test_objects_are_corrected_removed_added_and_boxed(visit, scenes):
     keys.press("ArrowDown")
     keys.type("-\n")
     expect_photo(page, "tall.png")
+    expect(page.locator(".standing")).to_contain_text("1 of 2")
     assert [label for label, _ in stored(scenes, "other.png")] == ["green square", "red ring"]
     keys.type(".-\n")
     expect(page.locator(".toast")).to_contain_text("needs an object")

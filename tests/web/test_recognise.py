@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.shapes import draw
 from tests.web.photos import as_file, hand_over
+from tests.web.steps import PHONE
 
 BEST = ".predictions a"
 
@@ -27,7 +28,7 @@ def test_the_threshold_shows_what_the_mask_removes(visit, server):
     page = visit(server, "/?view=recognise")
     page.locator("input[type=file]").set_input_files(as_file("a.png", unseen))
     page.get_by_role("switch").check()
-    removed = page.get_by_label("Removed by the mask")
+    removed = page.get_by_label("Removed by the threshold")
 
     page.get_by_role("slider").fill("1")
     strict = labels(server, unseen, open_world=True, min_feasibility=1)
@@ -38,3 +39,37 @@ def test_the_threshold_shows_what_the_mask_removes(visit, server):
     page.get_by_role("slider").fill("-1")
     expect(removed).to_contain_text("None")
     expect(page.get_by_label("Compositions")).to_contain_text("blue bar")
+
+
+def test_on_a_phone_the_slider_lists_every_answer_that_it_removes(visit, either):
+    photo = draw("blue", "bar")
+    page = visit(either, "/?view=recognise&world=open", **PHONE)
+    page.locator("input[type=file]").set_input_files(as_file("a.png", photo))
+    before = labels(either, photo, open_world=True)
+    expect(page.locator(BEST)).to_have_text(before)
+    expect(page.get_by_text("Feasibility is how plausible")).to_be_visible()
+
+    page.get_by_role("slider").fill("1")
+    after = labels(either, photo, open_world=True, min_feasibility=1)
+    assert (gone := set(before) - set(after))
+    expect(page.locator(BEST)).to_have_text(after)
+    assert gone <= set(page.locator(".removed s").all_inner_texts())
+    page.get_by_role("slider").evaluate("slider => slider.closest('.panel').scrollIntoView()")
+    expect(page.get_by_role("slider")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Compositions")).to_be_in_viewport(ratio=1)
+
+
+def test_back_and_reload_keep_the_answer_and_a_bad_file_can_be_left(visit, either):
+    photo = draw("red", "circle")
+    page = visit(either, "/?view=recognise")
+    page.locator("input[type=file]").set_input_files(as_file("a.png", photo))
+    page.locator(BEST).first.click()
+    expect(page.locator(".query")).to_be_visible()
+    for step in (page.go_back, page.reload):
+        step()
+        expect(page.locator(BEST)).to_have_text(labels(either, photo))
+        expect(page.get_by_role("img", name="a.png")).to_have_js_property("naturalWidth", 64)
+
+    page.locator("input[type=file]").set_input_files(as_file("notes.txt", b"Text"))
+    page.get_by_role("link", name="Start again").click()
+    expect(page.get_by_text("Drop or paste a photo")).to_be_visible()

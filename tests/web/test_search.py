@@ -4,13 +4,7 @@ from playwright.sync_api import expect
 
 from tests.shapes import draw
 from tests.web.photos import as_file
-
-
-def expect_hits(page, server, **query):
-    """The page shows what the API answers, in its order."""
-    answer = server.client.get("/v1/search", params={"top_k": 24, **query}).json()
-    assert answer["results"]
-    expect(page.locator(".hit .file")).to_have_text([hit["id"] for hit in answer["results"]])
+from tests.web.steps import expect_hits
 
 
 def test_a_query_is_completed_explained_and_kept_in_the_url(visit, server):
@@ -38,17 +32,19 @@ def test_a_query_is_completed_explained_and_kept_in_the_url(visit, server):
     expect_hits(page, server, q="blue bar")
 
 
-def test_pages_and_facets_narrow_the_results(visit, server):
+def test_filters_are_ticked_by_space_and_a_second_object_widens(visit, server):
     page = visit(server, "/?q=red")
     page.get_by_role("link", name="Next").click()
     expect_hits(page, server, q="red", offset=24)
     expect(page.get_by_role("link", name="Next")).to_have_count(0)
 
-    facet = page.get_by_label("Filters").get_by_role("link", name="cross")
-    facet.press("Enter")
+    cross = page.get_by_role("checkbox", name="cross")
+    cross.press("Space")
     expect_hits(page, server, q="red", with_object="cross")
-    expect(facet).to_be_focused()
-    facet.click()
+    expect(cross).to_be_focused()
+    page.get_by_role("checkbox", name="circle").click()
+    expect_hits(page, server, q="red", with_object=["cross", "circle"])
+    page.get_by_role("link", name="Clear the filters").click()
     expect_hits(page, server, q="red")
 
 
@@ -64,8 +60,15 @@ def test_a_hit_leads_to_more_like_it_and_to_a_changed_one(visit, server):
     page.keyboard.type("green\n")
     expect_hits(page, server, like=start, q="green")
     expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.locator(".notice")).to_have_count(0)
     page.get_by_role("button", name="Search without this photo").click()
     expect_hits(page, server, q="green")
+
+    page.go_back()
+    page.get_by_role("searchbox").fill("blue cross")
+    page.keyboard.press("Enter")
+    expect_hits(page, server, q="blue cross")
+    expect(page.locator(".example")).to_have_count(0)
 
 
 def test_a_photo_is_searched_with_and_a_bad_one_is_explained(visit, server, photos):
@@ -79,20 +82,65 @@ def test_a_photo_is_searched_with_and_a_bad_one_is_explained(visit, server, phot
     picker.set_input_files(as_file("cut.png", damaged))
     cause = server.client.post("/v1/recognize", content=damaged).json()["detail"]
     expect(page.get_by_role("alert")).to_contain_text(cause)
+    page.get_by_role("searchbox").fill("red bar")
+    page.keyboard.press("Enter")
+    expect_hits(page, server, q="red bar")
 
 
-def test_a_query_is_saved_as_a_composition_and_removed(visit, server):
+def test_back_and_reload_keep_each_photo_with_its_own_words(visit, server, photos):
+    page = visit(server)
+    picker, example = page.locator("input[type=file]"), page.locator(".example")
+    picker.set_input_files(photos / "green-cross-1.png")
+    page.get_by_label("This, but…", exact=True).fill("red ")
+    page.keyboard.press("Enter")
+    expect(page.locator(".query .chip").first).to_have_text("red")
+    page.reload()
+    expect(example).to_contain_text("Like green-cross-1.png")
+    picker.set_input_files(photos / "blue-circle-0.png")
+    expect(example).to_contain_text("Like blue-circle-0.png")
+    page.go_back()
+    expect(example).to_contain_text("Like green-cross-1.png")
+    expect(page.locator(".query .chip").first).to_have_text("red")
+
+    page.goto("/?q=red&photo=of-another-browser")
+    expect(page.get_by_text("not in this browser")).to_be_visible()
+
+
+def test_only_a_whole_query_is_saved_and_a_double_click_removes_one(visit, server):
     def saved():
-        return server.client.get("/v1/compositions?saved=true").json()["compositions"]
+        answer = server.client.get("/v1/compositions?saved=true").json()
+        return {each["label"] for each in answer["compositions"]}
 
-    page = visit(server, "/?q=red green circle")
+    page = visit(server, "/?q=red bar not small")
+    save = page.get_by_role("button", name="Save composition")
+    expect(page.locator(".query .badge")).to_be_visible()
+    expect(save).to_have_count(0)
+    page.goto("/?q=red green circle")
     expect(page.locator(".query .badge")).to_have_text("new")
-    page.get_by_role("button", name="Save composition").click()
+    expect(page.locator(".query")).to_contain_text("composes it from its words")
+    save.click()
     expect(page.get_by_role("button", name="Saved")).to_be_visible()
-    assert [each["label"] for each in saved()] == ["red green circle"]
+    assert saved() == {"red green circle"}
 
+    for colour in ("blue", "yellow"):
+        body = {"attributes": [colour, "green"], "object": "circle"}
+        server.client.post("/v1/compositions", json=body).raise_for_status()
     page.get_by_role("link", name="Composight").click()
     remove = page.get_by_role("button", name=re.compile("Remove the saved"))
-    remove.click()
-    expect(remove).to_have_count(0)
-    assert saved() == []
+    remove.first.dblclick(delay=60)
+    expect(remove).to_have_count(2)
+    assert len(saved()) == 2
+    page.get_by_role("button", name="Undo").click()
+    expect(remove).to_have_count(3)
+    assert len(saved()) == 3
+
+
+def test_the_reading_of_a_query_and_its_refusal_are_in_plain_words(visit, built_in):
+    page = visit(built_in, "/?q=bohemian hanbag")
+    query = page.get_by_label("The query")
+    expect(query).to_contain_text("A dashed word is outside the vocabulary")
+    expect(query).to_contain_text("Read “hanbag” as “handbag”")
+    page.goto("/?q=red or blue shirt")
+    expect(query).to_have_text("redshirtorblueshirt")
+    page.goto(f"/?q={'red ' * 200}")
+    expect(page.get_by_role("alert")).to_contain_text("must have at most 500 characters")

@@ -4,7 +4,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.servers import Server
+from tests.servers import Server, wait_until
 from tests.web.photos import label_truly
 
 VOCABULARY = """\
@@ -44,13 +44,14 @@ def test_from_labels_to_a_better_model_and_back(visit, unlabelled_model, photos,
         page.get_by_label("Change a word").fill("ripe")
         page.keyboard.press("Enter")
         expect(groups).to_have_text(["Object", "Colour", "Freshness"])
+        page.get_by_role("button", name="Undo changes").click()
         page.get_by_role("link", name="Train").click()
         expect(page.get_by_text("needs 20 confirmed labels")).to_be_visible()
 
         label_truly(client, folder.iterdir())
         page.reload()
         page.get_by_role("button", name="Start training").click()
-        expect(page.get_by_role("progressbar")).to_be_visible()
+        expect(page.get_by_role("progressbar", name="Overall progress")).to_be_visible()
         page.get_by_role("button", name="Cancel").click()
         expect(page.get_by_text("The training was cancelled")).to_be_visible()
         assert psutil.Process(server.process.pid).children() == []
@@ -81,3 +82,26 @@ def test_from_labels_to_a_better_model_and_back(visit, unlabelled_model, photos,
         page.get_by_role("button", name="Switch back").click()
         expect(page.get_by_role("button", name="Switch to the new model")).to_be_visible()
         assert client.get("/v1/model").json()["id"] == before["model"]
+
+        expect_an_interrupted_training_to_be_told_apart(page, server)
+
+
+def expect_an_interrupted_training_to_be_told_apart(page, server):
+    def start():
+        page.get_by_role("button", name="Train again").click()
+        [child] = wait_until(psutil.Process(server.process.pid).children, longest_pause=0.02)
+        child.suspend()
+        return child
+
+    start().kill()
+    expect(page.get_by_role("alert")).to_contain_text("for want of memory")
+
+    child = start()
+    server.kill()
+    child.kill()
+    del server.env["COMPOSIGHT_FOLDER"]
+    server.start()
+    expect(page.get_by_text("If the server was stopped meanwhile")).to_be_visible()
+    comparison = page.get_by_label("Comparison")
+    expect(comparison.get_by_role("heading").first).to_contain_text("an earlier training")
+    expect(comparison.locator("time")).to_contain_text("Finished")

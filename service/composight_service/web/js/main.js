@@ -1,18 +1,20 @@
-/** The frame around the views: navigation, the theme, and the progress of long work. */
+/** The frame around the views: it shows the one that the URL names. */
 
-import { api } from "./api.js";
-import { button, fill, h } from "./dom.js";
-import { count } from "./format.js";
+import { showTools } from "./frame/header.js";
+import { restoreTheme } from "./frame/theme.js";
 import { galleryView } from "./gallery/view.js";
-import { icon } from "./icons.js";
 import { labelView } from "./label/view.js";
-import { interceptLinks, link } from "./location.js";
-import { iconButton, progress } from "./parts.js";
+import { showDetails } from "./photo/details.js";
 import { recogniseView } from "./recognise/view.js";
 import { searchView } from "./search/view.js";
-import { connect, runningWork, server } from "./server.js";
-import { acting, failure } from "./states.js";
+import { connect, server } from "./server/status.js";
+import { atPlace, followHistory, here, journey, link } from "./state/location.js";
+import { forgetPhotos } from "./state/own-photos.js";
+import { sendLabels } from "./state/unsaved-labels.js";
 import { trainView } from "./train/view.js";
+import { fill, h } from "./ui/dom.js";
+import { icon } from "./ui/icons.js";
+import { failure } from "./ui/states.js";
 
 /** A view is made with a signal that ends with it, and gives its `node` and `show(params)`. */
 const VIEWS = [
@@ -23,16 +25,15 @@ const VIEWS = [
   { name: "train", title: "Train", make: trainView },
 ];
 
-const [main, nav, tools, activity] = ["view", "views", "tools", "activity"].map((id) =>
-  document.getElementById(id),
-);
-const size = h("span.size");
+const [main, nav] = ["view", "views"].map((id) => document.getElementById(id));
 let open = null;
 
-function route() {
-  const params = new URLSearchParams(location.search);
+/** Opening or closing a photo leaves the view under it as it is. */
+function route({ again = false } = {}) {
+  const params = here();
   const view = VIEWS.find(({ name }) => name === params.get("view")) ?? VIEWS[0];
-  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  showDetails(params.get("open"));
+  params.delete("open");
   if (open?.view !== view) {
     open?.lifetime.abort();
     const lifetime = new AbortController();
@@ -40,35 +41,19 @@ function route() {
     VIEWS.forEach((each, i) => (nav.children[i].ariaCurrent = each === view ? "page" : null));
     fill(main, open.node).focus({ preventScroll: true });
   }
+  if (!again && open.address === `${params}`) return;
+  open.address = `${params}`;
   document.title = `${params.get("q") || view.title} · Composight`;
-  scrollTo(0, 0);
-  open.show(params);
+  atPlace(() => open.show(params));
 }
 
-function showStatus() {
-  size.textContent = count(server.model.gallery_size, "photo");
-  const task = runningWork();
-  activity.hidden = !task;
-  if (!task) return;
-  const work = task === server.model.indexing ? "Indexing your photos" : "Switching models";
-  fill(activity, progress(work, task.done, task.total));
-}
-
-function setTheme(theme) {
-  if (theme) document.documentElement.dataset.theme = theme;
-}
-
-function switchTheme() {
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  const theme = (document.documentElement.dataset.theme ?? system) === "dark" ? "light" : "dark";
-  setTheme(theme);
-  if (theme === system) localStorage.removeItem("theme");
-  else localStorage.setItem("theme", theme);
-}
-
-async function signOut() {
-  await api("DELETE", "/v1/session");
-  location.reload();
+/** Every control that writes depends on the caller's rights. */
+function rebuild() {
+  open?.lifetime.abort();
+  open = null;
+  showTools();
+  showDetails(null);
+  route();
 }
 
 async function start() {
@@ -78,17 +63,12 @@ async function start() {
     fill(main, failure(error, start));
     return;
   }
-  const { access, keys_required } = server.session;
-  fill(
-    tools,
-    size,
-    access === "read" && h("span.badge", "Read-only"),
-    iconButton("theme", "Switch between light and dark", switchTheme),
-    keys_required && button(".quiet", acting(signOut), "Sign out"),
-  );
-  interceptLinks();
-  addEventListener("popstate", route);
-  route();
+  followHistory();
+  journey.addEventListener("arrive", () => route());
+  journey.addEventListener("again", () => route({ again: true }));
+  server.addEventListener("rights", rebuild);
+  rebuild();
+  sendLabels();
 }
 
 fill(
@@ -107,6 +87,6 @@ for (const type of ["dragover", "drop"]) {
     if (event.dataTransfer.types.includes("Files")) event.preventDefault();
   });
 }
-server.addEventListener("status", showStatus);
 start();
-setTheme(localStorage.getItem("theme"));
+forgetPhotos();
+restoreTheme();

@@ -21,7 +21,7 @@ export async function droppedFiles(transfer) {
   return (await Promise.all(entries.map(walk))).flat();
 }
 
-/** Browsers call every pasted picture image.png, so each would replace the one before. */
+/** Browsers call every pasted picture image.png. */
 function namePasted(file) {
   const stamp = new Date().toISOString().replace(/\D/g, "");
   return file.id === "image.png" ? { ...file, id: `pasted-${stamp}.png` } : file;

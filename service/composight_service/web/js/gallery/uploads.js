@@ -1,84 +1,160 @@
-/** Sends files to the gallery, a few at a time. It goes on while other views are open. */
+/** Sends files to the gallery, a few at a time. It goes on in every view, and after an outage. */
 
-import { api, withId } from "../api.js";
-import { button, fill, h } from "../dom.js";
-import { count, number } from "../format.js";
-import { iconButton, progress } from "../parts.js";
-import { lookAgain } from "../server.js";
-import { toast } from "../states.js";
+import { api, MAX_IMAGE_BYTES, withId } from "../server/api.js";
+import { announce, lookAgain, persisting, server } from "../server/status.js";
+import { finishDeleting } from "../state/deletions.js";
+import { recall, retain } from "../state/tab-store.js";
+import { button, fill, h } from "../ui/dom.js";
+import { count, number } from "../ui/format.js";
+import { iconButton, progress } from "../ui/parts.js";
+import { toast } from "../ui/toasts.js";
 
 const AT_ONCE = 3;
 const PATIENCE_SECONDS = 120;
+const OUTCOMES = {
+  same: "already there",
+  renamed: "kept under a new name",
+  replaced: "replaced",
+  failed: "failed",
+};
 
-const [status, control, faults] = [h("div.grows"), h("div"), h("ul.failures")];
+const [status, control, notes] = [h("div.grows"), h("div.row"), h("ul.failures")];
 
-/** The panel that shows the progress. It sends `finished` when nothing is left to send. */
+/** The panel that shows the progress. */
 export const uploads = h(
-  "section.panel.uploads",
+  "section.uploads",
   { hidden: true, "aria-label": "Uploads" },
   h("div.row", status, control),
-  faults,
+  notes,
 );
 
-const failureRow = ({ id, message }) => h("li", h("b", id), h("span", message));
-export const failureList = (failures) => h("ul.failures", failures.map(failureRow));
+const noteRow = (classes, id, message) => h(`li${classes}`, h("b", id), h("span", message));
 
+export const failureList = (failures) =>
+  h(
+    "ul.failures",
+    failures.map(({ id, message }) => noteRow(".fault", id, message)),
+  );
+
+/** The next to send is last. */
 let waiting = [];
-let senders = 0;
+let [senders, paused] = [0, false];
 let tally;
 
-export function upload(files) {
+/** A file whose name is taken gets another, unless it is to `replace` the stored one. */
+export function upload(files, { replace }) {
   if (!files.length) return toast("There are no files in that folder.", { failed: true });
-  if (!senders) {
-    tally = { total: 0, added: 0, stored: 0, failed: 0 };
-    fill(faults);
-    fill(
-      control,
-      button(".small", () => (waiting = []), "Stop"),
-    );
+  if (!senders && !waiting.length) {
+    tally = { total: 0, added: 0, same: 0, renamed: 0, replaced: 0, failed: 0 };
+    fill(notes);
   }
   tally.total += files.length;
-  waiting = [...files.toReversed(), ...waiting];
+  waiting = [...files.map((file) => ({ ...file, replace })).reverse(), ...waiting];
+  resume();
+}
+
+function resume() {
+  paused = false;
   uploads.hidden = false;
-  showProgress();
+  fill(
+    control,
+    button(".small", () => (paused = true), "Stop"),
+  );
   while (senders < AT_ONCE && waiting.length) send();
+  showProgress();
 }
 
 async function send() {
   senders++;
-  while (waiting.length) {
-    const { id, read } = waiting.pop();
+  while (waiting.length && !paused) {
+    const file = waiting.pop();
     try {
-      const options = { image: await read(), patience: PATIENCE_SECONDS };
-      const { httpStatus } = await api("PUT", withId("/v1/images", id), options);
-      tally[httpStatus === 201 ? "added" : "stored"]++;
+      const image = await readable(file);
+      const outcome = await persisting(() => store(file, image));
+      tally[outcome]++;
+      if (outcome !== "same") announce("photos");
     } catch ({ message }) {
       tally.failed++;
-      faults.append(failureRow({ id, message }));
+      notes.append(noteRow(".fault", file.id, message));
     }
     showProgress();
   }
   if (--senders === 0) finish();
 }
 
-const sent = () => tally.added + tally.stored + tally.failed;
+/** To a request, a file that has moved since it was picked looks like a server that is down. */
+async function readable({ read }) {
+  try {
+    const file = await read();
+    return file.size > MAX_IMAGE_BYTES ? file : new Blob([await file.arrayBuffer()]);
+  } catch {
+    throw new Error("The file cannot be read. It may have been moved or changed.");
+  }
+}
 
-const showProgress = () => fill(status, progress("Adding photos", sent(), tally.total));
+async function store({ id, replace }, image) {
+  const put = async (name, headers) => {
+    await finishDeleting(name);
+    return api("PUT", withId("/v1/images", name), { image, headers, patience: PATIENCE_SECONDS });
+  };
+  for (let copy = 1; ; copy++) {
+    const name = copy > 1 ? id.replace(/(\.[^./]*)?$/, ` (${copy})$1`) : id;
+    try {
+      await put(name, { "If-None-Match": "*" });
+      if (copy === 1) return "added";
+      notes.append(noteRow("", id, `Another photo has that name, so this one is ${name}.`));
+      return "renamed";
+    } catch (error) {
+      if (error.status !== 412) throw error;
+      if (error.type === "urn:composight:same-image") return "same";
+    }
+    if (replace) {
+      await put(id);
+      notes.append(noteRow("", id, "Replaced. Any label of the old photo is now unconfirmed."));
+      return "replaced";
+    }
+  }
+}
+
+const sent = () => Object.keys(OUTCOMES).reduce((sum, name) => sum + tally[name], tally.added);
+
+function showProgress() {
+  const text = server.reachable ? "Adding photos" : "Adding photos, once the server is back";
+  fill(status, progress(text, sent(), tally.total));
+  retain("uploads", tally.total - sent());
+}
 
 function finish() {
   const outcome = [
     `${count(tally.added, "photo")} added`,
-    tally.stored && `${number(tally.stored)} replaced`,
-    tally.failed && `${number(tally.failed)} failed`,
-    tally.total > sent() && `${number(tally.total - sent())} not sent`,
+    ...Object.entries(OUTCOMES).map(
+      ([name, text]) => tally[name] && `${number(tally[name])} ${text}`,
+    ),
+    waiting.length && `${number(waiting.length)} not sent`,
   ];
-  fill(status, h("h2", { role: "status" }, outcome.filter(Boolean).join(", ")));
-  fill(
-    control,
-    iconButton("close", "Dismiss", () => (uploads.hidden = true)),
-  );
-  uploads.dispatchEvent(new Event("finished"));
+  conclude(outcome.filter(Boolean).join(", "));
   lookAgain();
 }
 
+function conclude(text) {
+  const dismiss = () => {
+    [uploads.hidden, waiting] = [true, []];
+    retain("uploads", 0);
+  };
+  uploads.hidden = false;
+  fill(status, h("p", { role: "status" }, h("b", text)));
+  fill(
+    control,
+    waiting.length && button(".small", resume, "Resume"),
+    iconButton("close", "Dismiss", dismiss),
+  );
+}
+
+if (recall("uploads")) {
+  conclude(
+    `An upload was interrupted, with ${count(recall("uploads"), "file")} to go. ` +
+      "Add the same files again: those that arrived are not added twice.",
+  );
+}
+server.addEventListener("status", () => senders && showProgress());
 addEventListener("beforeunload", (event) => senders && event.preventDefault());

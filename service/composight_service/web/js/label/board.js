@@ -1,9 +1,9 @@
 /** The photo that is being labelled, on which its objects' boxes are chosen, drawn and resized. */
 
-import { fill, h } from "../dom.js";
-import { frameIn, hue, outline, place } from "../objects/outlines.js";
-import { fullImage } from "../parts.js";
-import { server } from "../server.js";
+import { frameIn, hue, outline, place } from "../photo/outlines.js";
+import { fullImage } from "../photo/pictures.js";
+import { server } from "../server/status.js";
+import { fill, h } from "../ui/dom.js";
 
 /** A drag that is narrower or lower than this many pixels is a click. */
 const LEAST_SIDE = 8;

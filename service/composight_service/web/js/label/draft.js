@@ -1,10 +1,15 @@
 /** One object of a label while it is being edited, held to the rules of the vocabulary. */
 
-import { api } from "../api.js";
-import { server } from "../server.js";
+import { api } from "../server/api.js";
+import { server } from "../server/status.js";
+
+/** With fewer labels than this, an attribute is not called usual. */
+const EVIDENCE = 5;
 
 const allGroups = () =>
   Object.entries(server.words.attribute_groups).map(([name, group]) => ({ name, ...group }));
+
+const groupOf = (name) => allGroups().find(({ values }) => values.includes(name));
 
 function applies({ applies_to }, object) {
   return (
@@ -12,15 +17,24 @@ function applies({ applies_to }, object) {
   );
 }
 
+/** A label may hold a word that has since been made another name for a known one. */
+const meant = (name, names) =>
+  !names.includes(name) && names.includes(server.words.aliases[name])
+    ? server.words.aliases[name]
+    : name;
+
 export class Draft {
-  #guess;
+  /** Attributes that neither the model nor the user chose, but that the object usually has. */
+  defaults = new Set();
+  #first;
+  /** Attributes that do not apply to the present object. They return with one that they fit. */
+  #setAside = new Set();
 
   /** `object` is null until a new one is named. One that is not `kept` stays out of the label. */
   constructor({ attributes, object, box = null, probability = null, kept = true }) {
-    Object.assign(this, { object, box, kept });
-    // A label from another model's time may hold words that this one lacks.
-    this.chosen = new Set(attributes.filter((name) => server.words.attributes.includes(name)));
-    this.#guess = { label: this.label, probability };
+    const chosen = new Set(attributes.map((name) => meant(name, server.words.attributes)));
+    Object.assign(this, { object: meant(object, server.words.objects), box, kept, chosen });
+    this.#first = { label: this.label, object: this.object, probability };
   }
 
   get label() {
@@ -29,11 +43,17 @@ export class Draft {
 
   /** The model's, for as long as the words are the model's. */
   get probability() {
-    return this.label === this.#guess.label ? this.#guess.probability : null;
+    return this.label === this.#first.label ? this.#first.probability : null;
   }
 
+  /** In the vocabulary's order. A word that it lacks comes last, and only the user removes it. */
   get attributes() {
-    return server.words.attributes.filter((name) => this.chosen.has(name));
+    const known = server.words.attributes.filter((name) => this.chosen.has(name));
+    return [...new Set([...known, ...this.chosen])];
+  }
+
+  get instance() {
+    return { attributes: this.attributes, object: this.object, box: this.box };
   }
 
   /** Those that apply to the object, and any other that the label already uses. */
@@ -48,29 +68,51 @@ export class Draft {
   }
 
   clear({ values }) {
-    for (const name of values) this.chosen.delete(name);
+    for (const name of values) this.set(name, false);
   }
 
   set(name, on) {
-    const group = allGroups().find(({ values }) => values.includes(name));
-    if (on && group.pick !== "any") this.clear(group);
+    const group = groupOf(name);
+    if (on && group && group.pick !== "any") this.clear(group);
+    for (const names of [this.chosen, this.defaults, this.#setAside]) names.delete(name);
     if (on) this.chosen.add(name);
-    else this.chosen.delete(name);
   }
 
   setObject(object) {
+    if (object === this.object) return;
     this.object = object;
-    for (const group of allGroups()) if (!applies(group, object)) this.clear(group);
+    for (const name of this.defaults) this.set(name, false);
+    const names = [...this.chosen, ...this.#setAside];
+    const fits = (name) => !groupOf(name) || applies(groupOf(name), object);
+    this.chosen = new Set(names.filter(fits));
+    this.#setAside = new Set(names.filter((name) => !fits(name)));
   }
 
-  /** What most of the object's labelled photos have, where nothing else is chosen. */
-  async addDefaults() {
-    const { attributes } = await api("GET", "/v1/label-defaults", {
-      query: { object: this.object },
-    });
-    for (const name of attributes) {
-      const group = this.groups.find(({ values }) => values.includes(name));
-      if (group && (group.pick === "any" || !this.uses(group))) this.chosen.add(name);
+  /** Takes the words that were typed, and keeps the rest. */
+  apply({ object, attributes = [], excluded = [] }) {
+    if (object) this.setObject(object);
+    for (const name of attributes) this.set(name, true);
+    for (const name of excluded) this.set(name, false);
+  }
+
+  /** What most of the object's labelled photos have. */
+  async usual() {
+    if (!server.words.objects.includes(this.object)) return [];
+    const query = { object: this.object, at_least: EVIDENCE };
+    return (await api("GET", "/v1/label-defaults", { query })).attributes;
+  }
+
+  hasRoomFor(name) {
+    const group = this.groups.find(({ values }) => values.includes(name));
+    return group && !this.chosen.has(name) && (group.pick === "any" || !this.uses(group));
+  }
+
+  /** An empty group is an answer too. So only those that did not apply at first are filled in. */
+  addDefaults(usual) {
+    for (const name of usual) {
+      if (!this.hasRoomFor(name) || applies(groupOf(name), this.#first.object)) continue;
+      this.chosen.add(name);
+      this.defaults.add(name);
     }
   }
 }

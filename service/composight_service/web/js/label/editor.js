@@ -1,65 +1,121 @@
 /** The form for one object: a box that takes any word, and the attributes in their groups. */
 
-import { api } from "../api.js";
-import { complete } from "../completion.js";
-import { fill, h } from "../dom.js";
-import { sentence } from "../format.js";
-import { chip, compositionChips } from "../parts.js";
-import { refreshWords, server } from "../server.js";
-import { acting } from "../states.js";
-import { suggestWords } from "./suggestions.js";
+import { server } from "../server/status.js";
+import { button, fill, h } from "../ui/dom.js";
+import { sentence } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { chip, iconButton } from "../ui/parts.js";
+import { slipless } from "../ui/toasts.js";
+import { wordBox } from "./words/box.js";
 
 /** With more objects than this, the box is the way to choose one. */
 const OBJECTS_LISTED = 30;
 
-/** It edits the chosen object of a sheet. `onRender` follows every change. */
-export function editor(onRender) {
+/** It edits the chosen object of a sheet, each change as one of the `steps`. `onRender` follows. */
+export function editor(steps, onRender) {
   const summary = h("div.summary", { role: "status", "aria-label": "The label" });
-  const groups = h("div.stack");
-  const box = h("input.field", {
-    id: "word",
-    "aria-label": "Change a word",
-    maxlength: 100,
-  });
+  const [offers, groups] = [h("div.row.offers"), h("div.stack")];
+  const box = wordBox(
+    "Change a word",
+    () => sheet.current,
+    (take) => steps.add(async () => applyWords(await take())),
+  );
   let sheet;
-  let changing = Promise.resolve();
+  let usual = { object: null, names: [] };
 
-  /** Accepting waits for these, so that a quick Enter never saves half of a change. */
-  const change = (edit) => {
-    const target = sheet.current;
-    changing = changing.then(
-      acting(async () => {
-        try {
-          await edit(target);
-          target.kept = true;
-        } finally {
-          render();
-        }
-      }),
+  /** A click is for the photo that it was made on. */
+  function change(edit) {
+    const draft = sheet.current;
+    steps.add(async () => {
+      await edit(draft);
+      draft.kept = true;
+      render();
+    });
+  }
+
+  async function applyWords(words, draft = sheet.current) {
+    const renamed = words.object && words.object !== draft.object;
+    draft.apply(words);
+    draft.kept = true;
+    render();
+    // An object's usual attributes are a poor guess at one that is small or half hidden.
+    if (!renamed || sheet.isScene) return;
+    const names = await usual.asking;
+    draft.addDefaults(names.filter((name) => !words.excluded?.includes(name)));
+    render();
+  }
+
+  function askForUsual(draft) {
+    const mine = (usual = {
+      object: draft.object,
+      names: [],
+      asking: draft.usual().catch(() => []),
+    });
+    mine.asking.then((names) => {
+      mine.names = names;
+      showOffers();
+    });
+  }
+
+  function showOffers() {
+    const draft = sheet.current;
+    const names = sheet.isScene ? [] : usual.names.filter((name) => draft.hasRoomFor(name));
+    const offer = (name) =>
+      button(".quiet.small", () => change((each) => each.set(name, true)), icon("plus"), name);
+    fill(
+      offers,
+      draft.defaults.size &&
+        h(
+          "small.muted",
+          `“Usual” is from your other labels of ${draft.object}, not from this photo.`,
+        ),
+      names.length && [
+        h("small.muted", `Your labels of ${draft.object} often have`),
+        names.map(offer),
+      ],
     );
-  };
+  }
 
-  /** An object's usual attributes are a poor guess at one that is small or half hidden. */
-  async function setObject(draft, name) {
-    draft.setObject(name);
-    if (!sheet.isScene) await draft.addDefaults();
+  function attributeChip(name) {
+    const remove = () => change((each) => each.set(name, false));
+    const isDefault = sheet.current.defaults.has(name);
+    return chip(
+      isDefault ? "attribute.usual" : "attribute",
+      name,
+      isDefault && h("small", "usual"),
+      iconButton("close", `Remove ${name}`, slipless(remove)),
+    );
   }
 
   function render() {
     const draft = sheet.current;
-    const focused = groups.contains(document.activeElement) && document.activeElement;
+    const focused = form.contains(document.activeElement) && document.activeElement;
+    // After a click the keys are for the box again. One who came by keyboard stays in the group.
+    const stays = focused?.name && focused.matches(":focus-visible");
     const { objects } = server.words;
-    box.placeholder = draft.object ? "Type an object or attribute" : "Type the object's name";
-    fill(summary, compositionChips(draft), !draft.object && chip("other", "unnamed object"));
+    if (usual.object !== draft.object) askForUsual(draft);
+    box.input.placeholder = draft.object
+      ? "Type words: black leather wallet"
+      : "Type the object's name";
+    fill(
+      summary,
+      draft.attributes.map(attributeChip),
+      draft.object ? chip("object", draft.object) : chip("other", "unnamed object"),
+    );
+    showOffers();
     fill(
       groups,
       objects.length <= OBJECTS_LISTED && objectGroup(objects),
       draft.groups.map(attributeGroup),
     );
     const same = ({ name, value }) => name === focused.name && value === focused.value;
-    if (focused) [...groups.querySelectorAll("input")].find(same)?.focus();
+    if (stays) [...groups.querySelectorAll("input")].find(same)?.focus();
+    else if (focused) focus();
     onRender();
   }
+
+  // On a touch screen the keyboard would cover the photo.
+  const focus = () => matchMedia("(hover)").matches && box.input.focus({ preventScroll: true });
 
   const objectGroup = (objects) =>
     fieldset(
@@ -71,7 +127,7 @@ export function editor(onRender) {
           name: "object",
           value,
           checked: value === sheet.current.object,
-          onchange: () => change((each) => setObject(each, value)),
+          onchange: () => change((each) => applyWords({ object: value }, each)),
         }),
       ),
     );
@@ -100,35 +156,17 @@ export function editor(onRender) {
     ]);
   }
 
-  function choose({ name, kind, group, unknown }) {
-    box.value = "";
-    change(async (each) => {
-      if (unknown) {
-        ({ name } = await api("POST", "/v1/vocabulary/words", { json: { name, kind, group } }));
-        await refreshWords();
-      }
-      if (kind === "object") await setObject(each, name);
-      else each.set(name, !each.chosen.has(name));
-    });
-  }
-
+  const form = h("div.stack", summary, box.node, offers, groups);
   return {
-    box,
-    node: [
-      summary,
-      h(
-        "div.joined",
-        box,
-        complete(box, (text) => suggestWords(text, sheet.current), choose, { eager: true }),
-      ),
-      groups,
-    ],
+    node: form,
+    box: box.input,
     edit(next) {
-      [sheet, box.value] = [next, ""];
+      sheet = next;
+      askForUsual(sheet.current);
       render();
     },
     render,
-    finished: () => changing,
+    focus,
   };
 }
 

@@ -1,11 +1,11 @@
 /** The list of a photo's objects, in which one is chosen, removed, brought back or added. */
 
-import { button, h } from "../dom.js";
-import { percent } from "../format.js";
-import { icon } from "../icons.js";
-import { hue } from "../objects/outlines.js";
-import { iconButton } from "../parts.js";
-import { server } from "../server.js";
+import { hue } from "../photo/outlines.js";
+import { server } from "../server/status.js";
+import { button, h } from "../ui/dom.js";
+import { percent } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { iconButton } from "../ui/parts.js";
 
 /** `edit(change)` applies a change to the sheet, and `draw()` asks for the chosen object's box. */
 export function objectList(sheet, { edit, draw }) {

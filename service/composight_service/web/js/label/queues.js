@@ -1,25 +1,31 @@
-/** The photos of one labelling pass, fetched as they are needed. */
+/** The photos of one labelling pass, fetched before they are needed. */
 
-import { api, withId } from "../api.js";
-import { server } from "../server.js";
+import { fullUrl } from "../photo/pictures.js";
+import { api, withId } from "../server/api.js";
+import { refreshWords, server } from "../server/status.js";
+import { isDeleted } from "../state/deletions.js";
+import { draftOf, labelWrites, writeOf } from "../state/unsaved-labels.js";
 
-const BATCH = 20;
+const [BATCH, MAX_BATCH] = [20, 100];
 const AHEAD = 8;
 
-/** An item has the `image`, and a stored `label` or the model's `guess`, or both. */
+/** An item has the `image` and any stored `label`. Once it is ready, it has the model's `guess`. */
 const SOURCES = {
-  async label(items, signal) {
-    // Confirmed photos have left the server's queue. The others are still at its head.
-    const offset = items.filter(({ label }) => !label?.confirmed).length;
-    // Finding the objects takes the server longer, and the user waits for it.
-    const query = { limit: server.model.regions ? BATCH / 2 : BATCH, offset };
+  async label({ items, signal }) {
+    // Confirmed photos have left the server's queue, and those being saved may leave at any moment.
+    const unsure = items.filter(({ image, own }) => own || writeOf(image.id));
+    const offset = items.filter((item) => !item.label?.confirmed && !unsure.includes(item)).length;
+    // Finding the objects takes the server longer, and at first the user waits for it.
+    const wanted = server.model.regions ? BATCH / 2 : BATCH;
+    const query = { limit: Math.min(wanted + unsure.length, MAX_BATCH), offset };
     const { tasks, counts } = await api("GET", "/v1/label-queue", { query, signal });
     return { items: tasks, counts };
   },
-  async review(items, signal) {
-    const query = { confirmed: true, reviewed: false, limit: BATCH, after: items.at(-1)?.image.id };
+  async review({ items, signal }) {
+    const after = items.findLast(({ own }) => !own)?.image.id;
+    const query = { confirmed: true, reviewed: false, limit: BATCH, after };
     const { labels, counts } = await api("GET", "/v1/labels", { query, signal });
-    return { items: labels.map((label) => ({ image: label, label })), counts };
+    return { items: labels.map((label) => ({ image: { id: label.id }, label })), counts };
   },
 };
 
@@ -27,10 +33,15 @@ export class Queue {
   items = [];
   place = 0;
   counts = null;
+  #fetching = null;
 
   constructor(mode, signal) {
     this.mode = mode;
     this.signal = signal;
+    const onSaved = ({ detail: { id, label } }) => {
+      for (const item of this.items) if (item.image.id === id) item.label = label;
+    };
+    labelWrites.addEventListener("saved", onSaved, { signal });
   }
 
   get current() {
@@ -41,54 +52,68 @@ export class Queue {
     return this.items.slice(this.place + 1, this.place + AHEAD);
   }
 
-  /** Begins with one chosen photo, whether or not it waits for a label. */
+  /** Begins with a photo of the user's `own` choice, whether or not it waits for a label. */
   async startWith(id) {
-    this.items.push(await this.#task(id));
+    this.items.push(await this.reread({ image: { id }, own: true }));
   }
 
-  /** The item at a place, with the `regions` that the model finds. None after the last. */
+  /** The item at a place, or none after the last. It waits only for what was not fetched ahead. */
   async ready(place) {
-    await this.#topUp();
+    if (!this.items[place] || !this.counts) await this.#topUp();
     const item = this.items[place];
-    if (item && !item.regions && server.model.regions) {
-      Object.assign(item, await this.#task(item.image.id));
+    if (!item) return undefined;
+    try {
+      if (!item.guess || draftOf(item.image.id)?.problem) await this.reread(item);
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      item.gone = true;
     }
+    if (item.gone || isDeleted(item.image.id)) {
+      this.items.splice(place, 1);
+      return this.ready(place);
+    }
+    this.#lookAhead(place).catch(() => {}); // It is asked for again, aloud, when it is needed.
     return item;
   }
 
-  #task(id) {
-    return api("GET", withId("/v1/label-tasks", id), { signal: this.signal });
+  async #lookAhead(place) {
+    if (this.items.length - place < AHEAD) await this.#topUp();
+    const next = this.items[place + 1];
+    if (next && !next.guess) await this.reread(next);
+    if (next) new Image().src = fullUrl(next.image);
   }
 
-  async #topUp() {
-    if (this.items.length - this.place >= AHEAD) return;
-    const { items, counts } = await SOURCES[this.mode](this.items, this.signal);
-    const known = new Set(this.items.map(({ image }) => image.id));
-    this.items.push(...items.filter(({ image }) => !known.has(image.id)));
-    this.counts = counts;
+  async reread(item) {
+    const path = withId("/v1/label-tasks", item.image.id);
+    Object.assign(item, await api("GET", path, { signal: this.signal }));
+    if (item.label && !item.label.instances.every(isKnown)) await refreshWords();
+    return item;
   }
 
-  async save(item, instances) {
-    const [{ attributes, object }] = instances;
-    // This form keeps any objects that were given to the photo since its label was read.
-    const plain = isPlain(instances) && isPlain(item.label?.instances ?? []);
-    const words = plain ? { attributes, object } : { instances };
-    const json = { ...words, reviewed: this.mode === "review" };
-    this.#record(item, await api("PUT", withId("/v1/labels", item.image.id), { json }));
+  /** Whether the photo or its label has changed elsewhere since the item was fetched. */
+  async isStale({ image, label }) {
+    const now = await api("GET", withId("/v1/images", image.id), { signal: this.signal });
+    const seen = (photo, words) => `${photo.sha256} ${words?.confirmed} ${words?.label}`;
+    return seen(now, now.label) !== seen(image, label);
   }
 
-  async unlabel(item) {
-    await api("DELETE", withId("/v1/labels", item.image.id));
-    item.guess ??= item.label;
-    this.#record(item, null);
+  async recount() {
+    const options = { query: { limit: 1 }, signal: this.signal };
+    ({ counts: this.counts } = await api("GET", "/v1/labels", options));
   }
 
-  #record(item, label) {
-    for (const flag of ["confirmed", "reviewed"]) {
-      this.counts[flag] += Boolean(label?.[flag]) - Boolean(item.label?.[flag]);
-    }
-    item.label = label;
+  #topUp() {
+    const fetch = async () => {
+      const { items, counts } = await SOURCES[this.mode](this);
+      const known = new Set(this.items.map(({ image }) => image.id));
+      const fresh = items.filter(({ image }) => !known.has(image.id));
+      this.items.push(...fresh.filter(({ image }) => !isDeleted(image.id)));
+      this.counts ??= counts;
+    };
+    return (this.#fetching ??= fetch().finally(() => (this.#fetching = null)));
   }
 }
 
-const isPlain = (instances) => instances.length < 2 && !instances[0]?.box;
+const isKnown = ({ attributes, object }) =>
+  server.words.objects.includes(object) &&
+  attributes.every((name) => server.words.attributes.includes(name));

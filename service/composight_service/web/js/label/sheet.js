@@ -1,32 +1,37 @@
 /** The objects of one photo while they are being labelled, and which of them is being edited. */
 
-import { isWhole } from "../objects/outlines.js";
-import { refreshWords, server } from "../server.js";
+import { isWhole } from "../photo/outlines.js";
+import { sameObjects } from "../state/unsaved-labels.js";
 import { Draft } from "./draft.js";
 
 export class Sheet {
   place = 0;
-  #saved;
+  #stored;
 
   /** Of the objects that the model has `found`, those that the drafts lack are kept on offer. */
   constructor(drafts, found) {
     this.drafts = drafts;
     this.offers = found.filter(({ object }) => !drafts.some((each) => each.object === object));
-    this.markSaved();
+    this.#stored = this.instances;
   }
 
-  /** The stored label, or else the model's guess. */
-  static async of({ label, guess, regions = [], single }) {
+  /** These `instances`, or without any the model's guess. */
+  static of(instances, { guess, regions, single }) {
     const found = regions.map(toInstance);
-    // Another tab may have added a word, which must not be taken for one that the model lacks.
-    if (label && !label.instances.every(isKnown)) await refreshWords();
-    const given = label?.instances ?? (single ? [] : found);
-    const drafts = given.map((each) => new Draft(each));
-    if (!drafts.length) {
-      drafts.push(new Draft({ attributes: guess.attributes, object: guess.object }));
-      await drafts[0].addDefaults();
-    }
-    return new Sheet(drafts, found);
+    const guessed = single || !found.length ? [guess] : found;
+    return new Sheet(
+      (instances ?? guessed).map((each) => new Draft(each)),
+      found,
+    );
+  }
+
+  /** With those that are struck through, for `restore`. */
+  get objects() {
+    return this.drafts.map(({ instance, kept }) => ({ ...instance, kept }));
+  }
+
+  restore(objects) {
+    this.drafts = objects.map((each) => new Draft(each));
   }
 
   get current() {
@@ -39,17 +44,11 @@ export class Sheet {
   }
 
   get instances() {
-    return this.drafts
-      .filter(({ kept }) => kept)
-      .map(({ attributes, object, box }) => ({ attributes, object, box }));
+    return this.drafts.filter(({ kept }) => kept).map(({ instance }) => instance);
   }
 
   get isChanged() {
-    return JSON.stringify(this.instances) !== this.#saved;
-  }
-
-  markSaved() {
-    this.#saved = JSON.stringify(this.instances);
+    return !sameObjects(this.instances, this.#stored);
   }
 
   select(place) {
@@ -87,7 +86,3 @@ export class Sheet {
 }
 
 const toInstance = (region) => ({ ...region, box: isWhole(region.box) ? null : region.box });
-
-const isKnown = ({ attributes, object }) =>
-  server.words.objects.includes(object) &&
-  attributes.every((name) => server.words.attributes.includes(name));

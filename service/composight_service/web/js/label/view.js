@@ -1,17 +1,23 @@
 /** Labelling: a pass over the photos that the model is least sure of, and a review pass. */
 
-import { fill, h, latest } from "../dom.js";
-import { count, number } from "../format.js";
-import { icon } from "../icons.js";
-import { link } from "../location.js";
-import { heading, progress } from "../parts.js";
-import { rooted } from "../root.js";
-import { mayWrite, server } from "../server.js";
-import { empty, load, noPhotos, skeleton } from "../states.js";
+import { rooted } from "../server/root.js";
+import { mayWrite, server } from "../server/status.js";
+import { link, remembered } from "../state/location.js";
+import { isSaving } from "../state/unsaved-labels.js";
+import { fill, h, latest } from "../ui/dom.js";
+import { count, number } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { heading, progress } from "../ui/parts.js";
+import { empty, load, noPhotos, skeleton } from "../ui/states.js";
 import { desk } from "./desk.js";
 import { Queue } from "./queues.js";
+import { addedWords } from "./words/added.js";
 
-const HOME = { label: link({ view: "label" }), review: link({ view: "label", pass: "review" }) };
+const HOME = {
+  label: link({ view: "label" }),
+  review: link({ view: "label", pass: "review" }),
+  words: link({ view: "label", pass: "words" }),
+};
 
 export function labelView(lifetime) {
   const next = latest(lifetime);
@@ -26,7 +32,7 @@ export function labelView(lifetime) {
     icon("download"),
     "Export",
   );
-  let queue, params;
+  let queue, params, opened;
 
   function showCounts() {
     const { images, confirmed, reviewed } = queue.counts;
@@ -35,17 +41,19 @@ export function labelView(lifetime) {
         "a",
         { href: HOME[mode], "aria-current": mode === queue.mode && "page" },
         title,
-        h("small", number(left)),
+        left !== undefined && h("small", number(left)),
       );
     fill(
       tabs,
       tab("label", "To label", images - confirmed),
       tab("review", "To review", confirmed - reviewed),
+      tab("words", "Words"),
     );
     const reviewing = queue.mode === "review";
     const [done, total] = reviewing ? [reviewed, confirmed] : [confirmed, images];
     fill(standing, total > 1 && progress(reviewing ? "Reviewed" : "Confirmed", done, total));
     exporter.hidden = !confirmed;
+    opened?.onCounts();
   }
 
   async function show(given) {
@@ -56,18 +64,29 @@ export function labelView(lifetime) {
         empty("key", "This key may only read", "Sign in with a write key to label photos."),
       );
     const signal = next();
-    let opened;
+    const mode = Object.hasOwn(HOME, params.get("pass")) ? params.get("pass") : "label";
+    opened = null;
     fill(content);
     await load(content, signal, skeleton("div.columns", 2), async () => {
-      const own = (queue = new Queue(params.get("pass") === "review" ? "review" : "label", signal));
-      if (params.has("id")) await own.startWith(params.get("id"));
-      opened = await desk(own, { onChange: showCounts, ending: (back) => ending(own, back) });
-      return opened.node;
+      const own = (queue = new Queue(mode, signal));
+      if (mode === "words") await own.recount();
+      else {
+        // Back and a reload return to the photo that was on show, unless that is gone.
+        const { photo } = remembered();
+        if (photo) await own.startWith(photo).catch(() => {});
+        else if (params.has("id")) await own.startWith(params.get("id"));
+        opened = await desk(own, (back) => ending(own, back));
+      }
+      showCounts();
+      return opened?.node ?? addedWords();
     });
     opened?.focus();
   }
 
-  server.addEventListener("settled", () => !queue?.current && show(params), { signal: lifetime });
+  const recount = () => queue?.counts && queue.recount().then(showCounts, () => {});
+  const onSettled = () => opened && !queue.current && show(params);
+  server.addEventListener("photos", recount, { signal: lifetime });
+  server.addEventListener("settled", onSettled, { signal: lifetime });
   const node = h(
     "div",
     heading(
@@ -82,6 +101,8 @@ export function labelView(lifetime) {
 
 function ending({ mode, counts: { images, confirmed, reviewed } }, back) {
   if (!images) return noPhotos();
+  if (isSaving())
+    return empty("label", "That was the last one", "Your labels are being saved.", back);
   const action = (classes, href, text) => h(`a.button${classes}`, { href }, text);
   if (!confirmed && mode === "review") {
     const text = "Labels that you confirm come here for a second look.";

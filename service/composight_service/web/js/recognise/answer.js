@@ -1,27 +1,49 @@
-/** A recognition: the best compositions, those that the mask removed, and each word's odds. */
+/** A recognition: the best compositions, those that were removed, and each word's odds. */
 
-import { h } from "../dom.js";
-import { percent, signed } from "../format.js";
-import { link } from "../location.js";
-import { bar, gauge, originBadge } from "../parts.js";
+import { server } from "../server/status.js";
+import { link } from "../state/location.js";
+import { h } from "../ui/dom.js";
+import { percent, signed } from "../ui/format.js";
+import { bar, gauge, originBadge, ORIGINS } from "../ui/parts.js";
+import { notice } from "../ui/states.js";
 
-/** `removed` is given in the open world only. */
-export function compositions({ predictions }, removed) {
+const NONE_SHOWN = 0.005;
+const NONE_LIKELY = 0.5;
+
+/** In the open world the answers that were `removed` are given, and otherwise how to `open` it. */
+export function compositions({ predictions, outside, none }, { removed, open }) {
+  const origins = [...new Set(predictions.map(({ origin }) => origin))];
   return h(
     "div.stack",
-    panel(
-      "Compositions",
+    panel("Compositions", [
+      none >= NONE_LIKELY &&
+        notice("This photo probably shows something that the vocabulary lacks."),
+      outside &&
+        open &&
+        notice(
+          "A better answer is not on the model's list: ",
+          `“${outside.label}”, ${percent(outside.probability)}. `,
+          h("button.link", { type: "button", onclick: open }, "Use the open world"),
+        ),
       predictions.length
         ? h("ol.predictions", predictions.map(prediction))
-        : h("p.muted", "The mask removes every composition. Lower the threshold."),
-    ),
+        : h("p.muted", "The threshold removes every composition. Lower it."),
+      none >= NONE_SHOWN &&
+        h("p.row.apart.muted.none", "Nothing in the vocabulary", h("b", percent(none))),
+    ]),
     removed &&
       panel(
-        "Removed by the mask",
+        "Removed by the threshold",
         removed.length
           ? h("ul.removed", removed.map(masked))
           : h("p.muted", "None of the best compositions. Raise the threshold to remove more."),
       ),
+    h(
+      "div.stack.tight.legend",
+      origins.map((origin) => h("p", originBadge(origin), " ", ORIGINS[origin])),
+      server.model.calibrated === false &&
+        h("p", "This model is not calibrated, so its percentages are only a rough guide."),
+    ),
   );
 }
 

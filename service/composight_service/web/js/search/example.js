@@ -1,11 +1,11 @@
 /** The photo that a search starts from, and which of its objects is meant. */
 
-import { h } from "../dom.js";
-import { preview } from "../dropping.js";
-import { go, link } from "../location.js";
-import { searchFor } from "../objects/found.js";
-import { frameIn, isWhole, outline } from "../objects/outlines.js";
-import { iconButton, thumbnail } from "../parts.js";
+import { searchFor } from "../photo/found.js";
+import { frameIn, isWhole, outline } from "../photo/outlines.js";
+import { preview, thumbnail } from "../photo/pictures.js";
+import { go, link } from "../state/location.js";
+import { h } from "../ui/dom.js";
+import { iconButton } from "../ui/parts.js";
 
 export function startingPoint(search, { like, file, looksLike, regions }) {
   if (!like && !file) return null;

@@ -1,21 +1,24 @@
 /** What Search shows before there is a query: things to try, and some of the photos. */
 
-import { api } from "../api.js";
-import { favour } from "../completion.js";
-import { openDetails } from "../details.js";
-import { h } from "../dom.js";
-import { count } from "../format.js";
-import { link } from "../location.js";
-import { iconButton, thumbnail } from "../parts.js";
-import { acting, noPhotos } from "../states.js";
-import { mayWrite } from "../server.js";
-import { PAGE_SIZE } from "./results.js";
+import { openDetails } from "../photo/details.js";
+import { thumbnail } from "../photo/pictures.js";
+import { api } from "../server/api.js";
+import { mayWrite } from "../server/status.js";
+import { isDeleted } from "../state/deletions.js";
+import { link } from "../state/location.js";
+import { favour } from "../ui/completion.js";
+import { h } from "../ui/dom.js";
+import { count } from "../ui/format.js";
+import { iconButton } from "../ui/parts.js";
+import { noPhotos } from "../ui/states.js";
+import { acting, slipless, toast } from "../ui/toasts.js";
+import { PAGE_SIZE } from "./finding.js";
 
 const SUGGESTED = 5;
 
 export async function overview(signal) {
   const [{ images }, facets, { compositions }] = await Promise.all([
-    api("GET", "/v1/images", { query: { limit: PAGE_SIZE }, signal }),
+    api("GET", "/v1/images", { query: { limit: PAGE_SIZE, order: "newest" }, signal }),
     api("GET", "/v1/facets", { signal }),
     api("GET", "/v1/compositions", { query: { saved: true }, signal }),
   ]);
@@ -36,10 +39,10 @@ export async function overview(signal) {
       "section.stack",
       h(
         "header.row.apart",
-        h("h2", "In the gallery"),
-        h("a", { href: link({ view: "gallery" }) }, `See all ${count(facets.images, "photo")}`),
+        h("h2", "Newest"),
+        h("a", { href: link({ sort: "newest" }) }, `Browse all ${count(facets.images, "photo")}`),
       ),
-      h("ul.grid.dense", images.map(tile)),
+      h("ul.grid.dense", images.filter(({ id }) => !isDeleted(id)).map(tile)),
     ),
   );
 }
@@ -54,14 +57,18 @@ async function example(object, place, signal) {
 const queryLink = (q) => h("a.pill", { href: link({ q }) }, q);
 
 function saved({ label, attributes, object }) {
+  const send = async (method) => {
+    await api(method, "/v1/compositions", { json: { attributes, object } });
+    node.hidden = method === "DELETE";
+  };
   const remove = acting(async () => {
-    await api("DELETE", "/v1/compositions", { json: { attributes, object } });
-    node.remove();
+    await send("DELETE");
+    toast(`Removed the saved composition “${label}”.`, { undo: () => send("POST") });
   });
   const node = h(
     "span.pill",
     h("a", { href: link({ q: label }) }, label),
-    mayWrite() && iconButton("close", `Remove the saved composition ${label}`, remove),
+    mayWrite() && iconButton("close", `Remove the saved composition ${label}`, slipless(remove)),
   );
   return node;
 }

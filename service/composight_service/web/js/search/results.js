@@ -1,60 +1,118 @@
-/** The answer to a search: the query as it was understood, facets, hits and paging. */
+/** The answer to a search: the query as it was understood, filters, hits and paging. */
 
-import { favour } from "../completion.js";
-import { openDetails, reasons } from "../details.js";
-import { button, fill, h } from "../dom.js";
-import { number, percent, sentence } from "../format.js";
-import { icon } from "../icons.js";
-import { link } from "../location.js";
-import { matchOutlines } from "../objects/found.js";
-import { frameIn } from "../objects/outlines.js";
-import { thumbnail } from "../parts.js";
-import { server } from "../server.js";
-import { empty, noPhotos, notice } from "../states.js";
-import { understood } from "./query.js";
+import { openDetails, reasons } from "../photo/details.js";
+import { matchOutlines } from "../photo/found.js";
+import { frameIn } from "../photo/outlines.js";
+import { thumbnail } from "../photo/pictures.js";
+import { product } from "../photo/product.js";
+import { server } from "../server/status.js";
+import { isDeleted } from "../state/deletions.js";
+import { go, link } from "../state/location.js";
+import { favour } from "../ui/completion.js";
+import { button, fill, h } from "../ui/dom.js";
+import { number, percent } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { labelLine, select } from "../ui/parts.js";
+import { empty, noPhotos, notice } from "../ui/states.js";
+import { isByPhoto, isFiltered, NO_FILTERS, searchLink } from "./address.js";
+import { facets } from "./facets.js";
+import { PAGE_SIZE } from "./finding.js";
+import { hasWords, understood } from "./query.js";
 
-export const PAGE_SIZE = 24;
-const FACETS_LISTED = 8;
-const LIKELY = 0.5;
 const UNLIKELY = 0.05;
 
-export function results(search, found, example) {
-  const hits = found.results;
-  const filtered = search.attribute.length + search.object.length > 0;
-  if (!hits.length && !filtered && !server.model.gallery_size) return noPhotos();
+export function results(search, { found, example, groups }, fields) {
+  const hits = found.results.filter(({ id }) => !isDeleted(id));
+  if (!hits.length && !isFiltered(search) && !server.model.gallery_size) return noPhotos();
   if (found.facets) favour(found.facets);
-  const weak = search.page === 1 && hits[0]?.score < UNLIKELY;
+  // Likeness to a photo only orders the hits: no score of it parts the right from the wrong.
+  const isJudged = !isByPhoto(search);
+  const isScored = isByPhoto(search) || hasWords(found.query);
+  const isMatch = ({ score }) => !isJudged || !isScored || score >= found.match_score;
+  const [matches, others] = [hits.filter(isMatch), hits.filter((each) => !isMatch(each))];
+  const card = (image) => hit(image, isScored, image.score >= found.match_score);
+  const grid = (images) => images.length && h("ol.grid", images.map(card));
+  const weak = !found.total && others.length && others.every(({ score }) => score < UNLIKELY);
   return h(
     "div.stack",
     understood(search, found.query, example),
+    found.warnings.map((text) => notice(text)),
     h(
       "div.results",
-      facets(search, found.facets),
+      facets(search, groups, fields),
       h(
         "section.stack",
         { "aria-label": "Results" },
-        weak && notice("No photo is a likely match. These come nearest."),
-        hits.length ? [h("ol.grid", hits.map(hit)), paging(search, found)] : nothing(search),
+        h(
+          "header.row.apart",
+          h("h2", { role: "status" }, isJudged ? total(search, found) : "The most alike"),
+          arrangement(search, fields),
+        ),
+        weak && search.page === 1 && notice("No photo is a likely match. These come nearest."),
+        grid(matches),
+        others.length && found.total && h("h3.caption", "Less likely, and not counted"),
+        grid(others),
+        hits.length ? paging(search, found) : nothing(search),
       ),
     ),
   );
 }
 
-function nothing({ q, like, photo, box, page }) {
-  const text = page > 1 ? "The results end before this page." : "Try other words or fewer filters.";
-  const start = h("a.button", { href: link({ q, like, photo, box }) }, "Show the best matches");
-  return empty("search", "No photos match", text, start);
+function total({ group }, { total, total_exact }) {
+  if (!total) return "No sure match";
+  const counted = `${total_exact ? "" : "About "}${number(total)} match${total === 1 ? "" : "es"}`;
+  return group ? `${counted}, one for each ${group}` : counted;
 }
 
-function hit(image) {
+function arrangement(search, { ordered, keys }) {
+  const menu = (key, label, options) =>
+    select(label, options, search[key], ({ target }) =>
+      go(searchLink(search, { [key]: target.value }), { stay: true }),
+    );
+  const orders = ordered.flatMap((name) => [
+    [name, `Lowest ${name} first`],
+    [`-${name}`, `Highest ${name} first`],
+  ]);
+  const groups = keys.map((name) => [name, `One for each ${name}`]);
+  return h(
+    "div.row.arrangement",
+    (groups.length || search.group) && menu("group", "Group", [["", "Every photo"], ...groups]),
+    menu("sort", "Sort", [["", "Best first"], ["newest", "Newest first"], ...orders]),
+  );
+}
+
+function nothing(search) {
+  const text =
+    search.page > 1 ? "The results end before this page." : "Try other words or fewer filters.";
+  const href = searchLink(search, { ...NO_FILTERS, sort: "", group: "" });
+  const wider = href !== searchLink(search, { page: search.page });
+  return empty(
+    "search",
+    "No photos match",
+    text,
+    wider && h("a.button", { href }, "Show the best matches"),
+  );
+}
+
+function hit(image, isScored, isLikely) {
   const open = () => openDetails(image);
-  const tile = h("button.tile", { type: "button", onclick: open }, thumbnail(image));
+  const tile = h(
+    "button.tile",
+    { type: "button", onclick: open, "data-place": image.id },
+    thumbnail(image),
+  );
   if (image.matches.length) fill(frameIn(tile), matchOutlines(image.matches));
-  tile.append(h(`span.score${image.score >= LIKELY ? ".likely" : ""}`, percent(image.score)));
+  if (isScored) tile.append(h(`span.score${isLikely ? ".likely" : ""}`, percent(image.score)));
   return h(
     "li.card.hit",
     tile,
-    h("div.card-body", h("p.file", { title: image.id }, image.id), reasons(briefly(image))),
+    h(
+      "div.card-body",
+      product(image),
+      image.label?.confirmed && labelLine(image),
+      h("p.file", { title: image.id }, image.id),
+      reasons(briefly(image)),
+    ),
     h(
       "div.card-actions",
       h("a.button.quiet", { href: link({ like: image.id }) }, "More like this"),
@@ -69,40 +127,11 @@ const briefly = ({ matches, parts }) =>
     ? matches.map(({ label, score }) => ({ name: label, probability: score }))
     : parts;
 
-function facets(search, counts) {
-  const group = (kind) => {
-    const chosen = search[kind];
-    const listed = (counts?.[`${kind}s`] ?? []).filter(
-      ({ name }, place) => place < FACETS_LISTED || chosen.includes(name),
-    );
-    const absent = chosen.filter((name) => !listed.some((each) => each.name === name));
-    const entry = ({ name, count = 0 }) => {
-      const on = chosen.includes(name);
-      const names = on ? chosen.filter((each) => each !== name) : [...chosen, name];
-      const props = {
-        href: link({ ...search, [kind]: names, page: null }),
-        "aria-current": on && "true",
-        "data-place": `${kind} ${name}`,
-      };
-      return h(
-        "a.facet",
-        props,
-        h("span.box", icon("check")),
-        h("span", name),
-        h("small", number(count)),
-      );
-    };
-    const entries = [...absent.map((name) => ({ name })), ...listed].map(entry);
-    return entries.length && h("div", h("h2.caption", sentence(`${kind}s`)), entries);
-  };
-  return h("aside.facets", { "aria-label": "Filters" }, group("object"), group("attribute"));
-}
-
 function paging(search, { results, more }) {
   if (search.page === 1 && !more) return null;
   const first = (search.page - 1) * PAGE_SIZE + 1;
   const step = (by, ...label) =>
-    h("a.button", { href: link({ ...search, page: search.page + by }) }, label);
+    h("a.button", { href: searchLink(search, { page: search.page + by }) }, label);
   return h(
     "nav.row.centred",
     { "aria-label": "Pages" },

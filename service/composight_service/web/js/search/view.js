@@ -1,89 +1,53 @@
 /** Search by words, by a stored photo or by one of the visitor's own. */
 
-import { api, withId } from "../api.js";
-import { completeQuery } from "../completion.js";
-import { h, latest, submits } from "../dom.js";
-import { acceptFiles, IMAGE_TYPES } from "../dropping.js";
-import { icon } from "../icons.js";
-import { go, link } from "../location.js";
-import { regionsOf } from "../objects/found.js";
-import { keepPhoto, ownPhoto } from "../own-photos.js";
-import { picker } from "../parts.js";
-import { rooted } from "../root.js";
-import { server } from "../server.js";
-import { load, notice, skeleton } from "../states.js";
+import { server } from "../server/status.js";
+import { go, link } from "../state/location.js";
+import { keepPhoto, ownPhoto } from "../state/own-photos.js";
+import { completeQuery, MAX_QUERY_LENGTH } from "../ui/completion.js";
+import { h, isTextField, latest, submits } from "../ui/dom.js";
+import { acceptFiles, IMAGE_TYPES } from "../ui/dropping.js";
+import { icon } from "../ui/icons.js";
+import { picker } from "../ui/parts.js";
+import { load, lostPhoto, skeleton } from "../ui/states.js";
+import { isByPhoto, isFiltered, readSearch } from "./address.js";
+import { galleryFields } from "./fields.js";
+import { find } from "./finding.js";
 import { overview } from "./overview.js";
-import { PAGE_SIZE, results } from "./results.js";
+import { results } from "./results.js";
 
 const searchByPhoto = (file) => go(link({ photo: keepPhoto(file) }));
-
-function readSearch(params) {
-  const photo = ownPhoto(params.get("photo")) ? params.get("photo") : null;
-  return {
-    q: params.get("q") ?? "",
-    like: params.get("like"),
-    photo,
-    box: photo || params.get("like") ? params.get("box") : null,
-    attribute: params.getAll("attribute"),
-    object: params.getAll("object"),
-    page: Math.max(parseInt(params.get("page"), 10) || 1, 1),
-  };
-}
-
-async function find(search, signal) {
-  const image = ownPhoto(search.photo);
-  const query = {
-    q: search.q,
-    box: search.box,
-    with_attribute: search.attribute,
-    with_object: search.object,
-    top_k: PAGE_SIZE,
-    offset: (search.page - 1) * PAGE_SIZE,
-    explain: true,
-    facets: true,
-  };
-  if (!image) {
-    const [found, regions] = await Promise.all([
-      api("GET", "/v1/search", { query: { ...query, like: search.like }, signal }),
-      search.like ? regionsOf(search.like, signal) : [],
-    ]);
-    const like = search.like && {
-      id: search.like,
-      thumbnail_url: rooted(withId("/v1/thumbnails", search.like)),
-    };
-    return results(search, found, { like, regions });
-  }
-  const asked = { top_k: 1, regions: server.model.regions || null };
-  const [found, { predictions, regions }] = await Promise.all([
-    api("POST", "/v1/search/photo", { query, image, signal }),
-    api("POST", "/v1/recognize", { query: asked, image, signal }),
-  ]);
-  const example = { file: image, looksLike: predictions[0]?.label, regions: regions ?? [] };
-  return results(search, found, example);
-}
 
 export function searchView(lifetime) {
   const next = latest(lifetime);
   const input = h("input", {
     type: "search",
     "aria-label": "Search the photos",
+    placeholder: "Describe a photo",
     enterkeyhint: "search",
+    maxlength: MAX_QUERY_LENGTH,
   });
   const content = h("div.loads");
-  const lost = notice("Your photo is not kept over a reload. Choose it again to search with it.");
-  let search;
+  let search, fields;
 
-  const submit = () => {
-    const { like, photo, box } = search;
-    go(link({ q: input.value.trim(), like, photo, box }));
-  };
-  const refresh = () => {
+  /** The box begins a new search. A photo's changes have a box of their own, beside it. */
+  const submit = () => go(link({ q: input.value.trim(), group: search.group }));
+
+  async function answer(asked, signal) {
+    const { q, photo, sort, group } = asked;
+    if (!(q.trim() || isByPhoto(asked) || isFiltered(asked) || sort || group))
+      return overview(signal);
+    const file = await ownPhoto(photo);
+    if (photo && !file) return lostPhoto(h("a.button", { href: link({ q }) }, "Search without it"));
+    fields ??= await galleryFields(signal);
+    return results(asked, await find(asked, file, fields, signal), fields);
+  }
+
+  function refresh({ quietly = false } = {}) {
     const signal = next();
-    const asked = search.q.trim() || search.like || search.photo;
-    load(content, signal, skeleton("div.grid", 12), () =>
-      asked ? find(search, signal) : overview(signal),
-    );
-  };
+    const make = () => answer(search, signal);
+    return load(content, signal, skeleton("div.grid", 12), make, { quietly });
+  }
+
   const node = h(
     "div.search",
     h("h1.offscreen", "Search"),
@@ -102,15 +66,21 @@ export function searchView(lifetime) {
       ),
       h("button.button.primary", "Search"),
     ),
-    h("div.stack", lost, content),
+    content,
   );
 
+  const on = (type, handler) => server.addEventListener(type, handler, { signal: lifetime });
+  on("photos", () => (fields = null));
+  on("deletions", () => refresh({ quietly: true }));
+  on("settled", () => {
+    fields = null;
+    refresh();
+  });
   acceptFiles(lifetime, ({ files }) => searchByPhoto(files[0]));
-  server.addEventListener("settled", refresh, { signal: lifetime });
   addEventListener(
     "keydown",
     (event) => {
-      if (event.key !== "/" || event.target.closest("input, dialog")) return;
+      if (event.key !== "/" || isTextField(event.target) || event.target.closest("dialog")) return;
       event.preventDefault();
       input.select();
     },
@@ -118,12 +88,10 @@ export function searchView(lifetime) {
   );
 
   const show = (params) => {
-    if (!search && matchMedia("(hover)").matches) input.focus();
+    if (!search && matchMedia("(hover)").matches) input.focus({ preventScroll: true });
     search = readSearch(params);
-    lost.hidden = !params.has("photo") || Boolean(search.photo);
-    input.value = search.q;
-    input.placeholder = search.like || search.photo ? "This, but…" : "Describe a photo";
-    refresh();
+    input.value = isByPhoto(search) ? "" : search.q;
+    return refresh();
   };
   return { node, show };
 }

@@ -1,19 +1,22 @@
 /** The new model beside the one before it, on labels that neither learned from. */
 
-import { button, h } from "../dom.js";
-import { count, percent } from "../format.js";
-import { icon } from "../icons.js";
-import { link } from "../location.js";
-import { bar, thumbnail } from "../parts.js";
-import { mayWrite } from "../server.js";
-import { notice } from "../states.js";
+import { thumbnail } from "../photo/pictures.js";
+import { mayWrite } from "../server/status.js";
+import { link } from "../state/location.js";
+import { button, h } from "../ui/dom.js";
+import { count, moment, percent } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { bar } from "../ui/parts.js";
+import { notice } from "../ui/states.js";
 
 const MEASURES = { compositions: "Whole label", objects: "Object", attributes: "Attributes" };
 const FEW = 30;
 
-export function comparisonPanel(comparison, [active], switchTo) {
-  const { current, new: trained, held_out, trained_on, differences, notes } = comparison;
+export function comparisonPanel(comparison, [active], switchTo, { earlier }) {
+  const { current, new: trained, held_out, trained_on, differences, notes, finished } = comparison;
   const old = active.id === current.model ? "Current" : "Previous";
+  const outdated = ![current.model, trained.model].includes(active.id);
+  const subject = earlier ? "The model from an earlier training" : "The new model";
   const gains = Object.keys(MEASURES).map((name) => Math.sign(trained[name] - current[name]));
   const [better, worse] = [gains.includes(1), gains.includes(-1)];
   const verdict =
@@ -31,28 +34,37 @@ export function comparisonPanel(comparison, [active], switchTo) {
       "div.row.apart",
       h(
         "div",
-        h("h2", `The new model ${verdict}`),
+        h("h2", outdated ? "This comparison is out of date" : `${subject} ${verdict}`),
         h(
           "p.muted",
-          `Trained on ${count(trained_on, "photo")}, and judged on ${count(held_out, "other")}.`,
+          `Trained on ${count(trained_on, "photo")}, and judged on ${count(held_out, "other")}. `,
+          h("time", { datetime: finished }, `Finished ${moment(finished)}.`),
         ),
       ),
       active.id === trained.model
         ? h("a.button.primary", { href: link({}) }, icon("search"), "Search with it")
         : mayWrite() &&
             button(
-              worse && !better ? "" : ".primary",
+              outdated || (worse && !better) ? "" : ".primary",
               switchTo(trained.model),
-              "Switch to the new model",
+              earlier ? "Switch to that model" : "Switch to the new model",
             ),
     ),
+    outdated &&
+      notice(
+        "It compares with model ",
+        h("code", current.model),
+        ", which is no longer in use. Train again to compare with the one that is.",
+      ),
     h(
       "table.scores",
       h(
         "thead",
         h(
           "tr",
-          ["Accuracy", old, "New", "Change"].map((text) => h("th", { scope: "col" }, text)),
+          ["Accuracy", old, earlier ? "Trained" : "New", "Change"].map((text) =>
+            h("th", { scope: "col" }, text),
+          ),
         ),
       ),
       h(

@@ -1,12 +1,13 @@
 /** Training from the confirmed labels, and the choice between the gallery's models. */
 
-import { api } from "../api.js";
-import { button, fill, h, latest, sleep } from "../dom.js";
-import { count, moment, sentence } from "../format.js";
-import { link } from "../location.js";
-import { heading, progress } from "../parts.js";
-import { mayWrite, refreshModel, server } from "../server.js";
-import { acting, load, notice, skeleton, toast } from "../states.js";
+import { api } from "../server/api.js";
+import { mayWrite, refreshModel, server } from "../server/status.js";
+import { link } from "../state/location.js";
+import { button, fill, h, latest, sleep } from "../ui/dom.js";
+import { count, moment, sentence } from "../ui/format.js";
+import { heading, overallProgress, progress } from "../ui/parts.js";
+import { load, notice, skeleton } from "../ui/states.js";
+import { acting, toast } from "../ui/toasts.js";
 import { comparisonPanel } from "./comparison.js";
 
 const MODELS_LISTED = 6;
@@ -26,7 +27,9 @@ export function trainView(lifetime) {
       return h(
         "div.stack",
         running ? watching(training.task, signal) : starting(training),
-        !running && training.comparison && comparisonPanel(training.comparison, kept, switchTo),
+        !running &&
+          training.comparison &&
+          comparisonPanel(training.comparison, kept, switchTo, { earlier: training.unfinished }),
         models(kept),
       );
     });
@@ -51,7 +54,7 @@ export function trainView(lifetime) {
       toast(`The gallery now uses model ${model}.`);
     });
 
-  function starting({ available, confirmed, min_labels, task, comparison }) {
+  function starting({ available, confirmed, min_labels, task, comparison, unfinished }) {
     const enough = confirmed >= min_labels;
     const ready = enough && available && mayWrite();
     const start = button(
@@ -93,11 +96,17 @@ export function trainView(lifetime) {
       !enough && progress("Confirmed labels", confirmed, min_labels),
       !available &&
         notice(
-          "This server cannot train. Install the train extra there: ",
+          "This server cannot train this model. Install the train extra there: ",
           h("code", "pip install 'composight[train]'"),
         ),
       !mayWrite() &&
         notice("This key may only read. Sign in with a write key to train or to switch models."),
+      unfinished &&
+        !["cancelled", "failed"].includes(task?.state) &&
+        notice(
+          `The training that began on ${moment(unfinished)} has not finished. `,
+          "If the server was stopped meanwhile, start the training again.",
+        ),
       task?.state === "cancelled" &&
         notice("The training was cancelled. The gallery's model is unchanged."),
       task?.state === "failed" &&
@@ -109,7 +118,7 @@ export function trainView(lifetime) {
     const stage = h("div");
     (async () => {
       while (task?.state === "running") {
-        fill(stage, progress(sentence(task.stage), task.done, task.total));
+        fill(stage, overallProgress(sentence(task.stage), task.progress));
         await sleep(1);
         // On a failure, the refresh below shows it.
         ({ task } = await api("GET", "/v1/training", { signal, patience: 60 }).catch(() => ({})));
@@ -159,7 +168,8 @@ export function trainView(lifetime) {
     );
   }
 
-  server.addEventListener("settled", refresh, { signal: lifetime });
+  for (const type of ["settled", "back"])
+    server.addEventListener(type, refresh, { signal: lifetime });
   const node = h(
     "div.narrow",
     heading("Train", "Teach the model your labels. It keeps the words that they do not use."),

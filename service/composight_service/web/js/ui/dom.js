@@ -32,6 +32,16 @@ export const submits = (handler) => (event) => {
 /** Opens a modal dialog, which is removed when it closes. */
 export function openDialog(selector, label, ...children) {
   const dialog = h(selector, { "aria-label": label, onclose: () => dialog.remove() }, children);
+  // The second half of a double click on what opened it must not choose anything in it.
+  let pressed = false;
+  const guard = (event) => {
+    pressed ||= event.detail === 1;
+    if (pressed || !event.detail) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of ["mousedown", "click"])
+    dialog.addEventListener(type, guard, { capture: true });
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
@@ -48,3 +58,28 @@ export function latest(lifetime) {
 }
 
 export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+
+export const isTextField = (element) =>
+  element.matches?.("textarea, select, input:not([type=radio], [type=checkbox], [type=file])");
+
+/** Makes `parent` hold these nodes. Those that it has stay put, and so keep the focus. */
+export function arrange(parent, nodes) {
+  const wanted = new Set(nodes);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+/** Calls `work` once, this long after the first of any number of calls. */
+export function gathered(seconds, work) {
+  let timer = null;
+  return () => {
+    timer ??= setTimeout(() => {
+      timer = null;
+      work();
+    }, 1000 * seconds);
+  };
+}

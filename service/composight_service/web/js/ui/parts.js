@@ -1,15 +1,13 @@
 /** Small pieces that several views share. */
 
-import { withId } from "./api.js";
 import { h } from "./dom.js";
 import { number, percent } from "./format.js";
 import { icon } from "./icons.js";
-import { rooted } from "./root.js";
 
 export const ORIGINS = {
   seen: "The model was trained on photos of this combination.",
   unseen: "The model knows of this combination, but was trained on no photo of it.",
-  new: "This combination is new to the model, which composes it from its words.",
+  new: "The model has not met this combination, and composes it from its words.",
 };
 
 export const originBadge = (origin) =>
@@ -53,20 +51,14 @@ export function progress(text, done, total) {
   );
 }
 
-export function thumbnail({ id, thumbnail_url }) {
-  const onerror = ({ target }) =>
-    target.replaceWith(h("span.missing", icon("gallery"), "No preview"));
-  return h("img", { src: thumbnail_url, alt: id, loading: "lazy", onerror });
-}
-
-/** The stored file or, where the browser cannot show that or shows it sideways, its thumbnail. */
-export function fullImage(image) {
-  const onerror = ({ target }) => target.replaceWith(thumbnail(image));
-  const onload = ({ target }) => {
-    const sideways = (target.naturalWidth - target.naturalHeight) * (image.width - image.height) < 0;
-    if (sideways) onerror({ target });
-  };
-  return h("img", { src: rooted(withId("/v1/files", image.id)), alt: image.id, onerror, onload });
+export function overallProgress(stage, share) {
+  const level = h("progress", { "aria-label": "Overall progress", value: share });
+  return h(
+    "div.progress",
+    h("span", stage),
+    h("span.muted", `about ${percent(share)} in all`),
+    level,
+  );
 }
 
 /** A button that opens the file picker. The input stays in the page, for the keyboard. */
@@ -78,4 +70,19 @@ export function picker(classes, props, onFiles, ...children) {
   };
   const input = h("input.offscreen", { type: "file", ...props, onchange });
   return h(`label.button${classes}`, input, children);
+}
+
+/** `options` are pairs of a value and its text. A `value` that they lack is shown as it is. */
+export function select(label, options, value = "", onchange = null) {
+  const entry = ([each, text]) => h("option", { value: each, selected: each === value }, text);
+  const all = options.some(([each]) => each === value) ? options : [...options, [value, value]];
+  return h("select.field", { "aria-label": label, "data-place": label, onchange }, all.map(entry));
+}
+
+/** What a person has said that a photo shows. */
+export function labelLine({ label }) {
+  if (!label) return h("p.label-line.muted", "No label");
+  const text = label.confirmed ? label.label : `${label.label}?`;
+  const title = label.confirmed ? label.label : `Not confirmed: ${label.label}`;
+  return h(`p.label-line${label.confirmed ? "" : ".muted"}`, { title }, icon("label"), text);
 }

@@ -1,10 +1,10 @@
 /** The objects that the model finds in a photo, each a link to the search for it. */
 
-import { api, withId } from "../api.js";
-import { h } from "../dom.js";
-import { percent } from "../format.js";
-import { link } from "../location.js";
-import { server } from "../server.js";
+import { api, withId } from "../server/api.js";
+import { server } from "../server/status.js";
+import { link } from "../state/location.js";
+import { h } from "../ui/dom.js";
+import { percent } from "../ui/format.js";
 import { hue, isWhole, outline } from "./outlines.js";
 
 export async function regionsOf(id, signal) {

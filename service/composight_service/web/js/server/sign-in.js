@@ -1,7 +1,7 @@
 /** Asks for an API key and trades it for a cookie. The page never stores the key. */
 
-import { h, openDialog, submits } from "./dom.js";
-import { icon } from "./icons.js";
+import { h, openDialog, submits } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
 import { rooted } from "./root.js";
 
 let asking = null;

@@ -13,3 +13,9 @@ export const moment = (text) =>
   new Date(text).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const dimensions = ({ width, height, size }) =>
+  `${number(width)} × ${number(height)}, ${number(Math.ceil(size / 1000))} kB`;
+
+/** A value of someone's metadata, which may be any JSON. */
+export const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));

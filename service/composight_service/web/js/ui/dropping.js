@@ -1,7 +1,4 @@
-/** Files that are dropped or pasted anywhere on the page, and photos that are not stored. */
-
-import { h } from "./dom.js";
-import { icon } from "./icons.js";
+/** Files that are dropped or pasted anywhere on the page. */
 
 export const IMAGE_TYPES = "image/*,.heic,.heif";
 
@@ -26,14 +23,4 @@ export function acceptFiles(signal, take) {
       if (transfer.files.length) take(transfer);
     });
   }
-}
-
-export function preview(file) {
-  const src = URL.createObjectURL(file);
-  const image = h("img", { src, alt: file.name, onload: () => URL.revokeObjectURL(src) });
-  image.addEventListener("error", () => {
-    URL.revokeObjectURL(src);
-    image.replaceWith(h("span.missing", icon("gallery"), "No preview"));
-  });
-  return image;
 }

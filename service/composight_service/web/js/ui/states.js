@@ -1,11 +1,9 @@
-/** Empty, loading and failed states, and passing messages. */
+/** Empty, loading and failed states. */
 
+import { isIndexing, mayWrite, server } from "../server/status.js";
+import { here, link } from "../state/location.js";
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
-import { link } from "./location.js";
-import { isIndexing, mayWrite } from "./server.js";
-
-const TOAST_SECONDS = 6;
 
 export function empty(iconName, title, text, ...actions) {
   return h(
@@ -31,7 +29,7 @@ export function noPhotos() {
 
 export function failure(error, retry) {
   const theirs = error.status >= 400 && error.status < 429;
-  const view = new URLSearchParams(location.search).get("view");
+  const view = here().get("view");
   const state = empty(
     "alert",
     theirs ? "That did not work" : "Something went wrong",
@@ -40,6 +38,8 @@ export function failure(error, retry) {
       ? h("a.button", { href: link({ view }) }, "Start again")
       : button("", retry, "Try again"),
   );
+  const resume = () => state.isConnected && retry();
+  if (error.unreachable) server.addEventListener("back", resume, { once: true });
   state.role = "alert";
   state.classList.add("failed");
   return state;
@@ -55,18 +55,18 @@ export const skeleton = (selector, length) =>
     Array.from({ length }, () => h("div.skeleton")),
   );
 
-/** Fills `target` with what `make` gives, or its failure. Old content is dimmed meanwhile. */
-export async function load(target, signal, placeholder, make) {
+/** Fills `target` with what `make` gives, or its failure. `quietly` leaves the old undimmed. */
+export async function load(target, signal, placeholder, make, { quietly = false } = {}) {
   if (!target.firstChild || target.querySelector(".failed")) fill(target, placeholder);
-  target.ariaBusy = "true";
+  if (!quietly) target.ariaBusy = "true";
   const retry = () => load(target, signal, placeholder, make);
   const content = await make().catch((error) => failure(error, retry));
   if (signal.aborted) return;
   const hadFocus = target.contains(document.activeElement);
   const place = document.activeElement.dataset.place;
   target.ariaBusy = null;
-  fill(target, content);
-  if (hadFocus) restoreFocus(target, place);
+  if (content !== target.firstChild) fill(target, content);
+  if (hadFocus && !target.contains(document.activeElement)) restoreFocus(target, place);
 }
 
 /** To the control with the same `data-place`, so that a keyboard does not start from the top. */
@@ -76,24 +76,10 @@ function restoreFocus(target, place) {
   (same ?? target).focus({ preventScroll: true });
 }
 
-export function toast(message, { failed = false } = {}) {
-  const node = h(`p.toast${failed ? ".failed" : ""}`, icon(failed ? "alert" : "check"), message);
-  fill(document.getElementById("toasts"), node);
-  setTimeout(() => node.remove(), TOAST_SECONDS * 1000);
-}
-
-/** Wraps an action, so that it never runs twice at once and its failure is shown. */
-export function acting(action) {
-  let busy = false;
-  return async (event) => {
-    if (busy) return;
-    const control = event?.currentTarget ?? {};
-    [busy, control.ariaBusy] = [true, "true"];
-    try {
-      await action();
-    } catch (error) {
-      if (error.name !== "AbortError") toast(error.message, { failed: true });
-    }
-    [busy, control.ariaBusy] = [false, null];
-  };
-}
+export const lostPhoto = (action) =>
+  empty(
+    "camera",
+    "That photo is not in this browser",
+    "A link does not carry your own photo. Choose it again.",
+    action,
+  );

@@ -1,8 +1,9 @@
 /** A list of suggestions under a text input, worked by keys or by pointer. */
 
+import { server } from "../server/status.js";
 import { fill, h } from "./dom.js";
-import { server } from "./server.js";
 
+export const MAX_QUERY_LENGTH = 500;
 const LISTED = 8;
 let lists = 0;
 
@@ -39,7 +40,7 @@ export function matchWords(typed) {
 }
 
 /** Completes the last word of a query. A name may be several words long. */
-export function completeQuery(input) {
+export function completeQuery(input, onChoice) {
   const suggest = (text) => {
     const words = plain(text).split(" ");
     const options = new Map();
@@ -55,17 +56,21 @@ export function completeQuery(input) {
     }
     return [...options.values()];
   };
-  return complete(input, suggest, ({ query }) => (input.value = query));
+  return complete(input, suggest, ({ query }) => {
+    input.value = query;
+    onChoice?.();
+  });
 }
 
 /**
  * Returns the list, to be placed after `input`. An option has a `name` and a `kind` or `hint`.
- * With `eager`, the first known word is chosen by Enter; without, Enter submits what was typed.
+ * `suggest` may answer later. Without `eager`, Enter submits what was typed. With it, Enter
+ * chooses: the first option unless it is `doubtful`, or `undefined` if the list has none yet.
  */
 export function complete(input, suggest, choose, { eager = false } = {}) {
   const id = `completion-${++lists}`;
   const list = h("ul.completion", { id, role: "listbox", "aria-label": "Words", hidden: true });
-  let [options, active] = [[], -1];
+  let [options, active, asked] = [[], -1, null];
 
   const show = (found, place = -1) => {
     [options, active] = [found, place];
@@ -74,8 +79,12 @@ export function complete(input, suggest, choose, { eager = false } = {}) {
     if (active < 0) input.removeAttribute("aria-activedescendant");
     else input.setAttribute("aria-activedescendant", `${id}-${active}`);
   };
-  const take = (option) => {
+  const close = () => {
+    asked = null;
     show([]);
+  };
+  const take = (option) => {
+    close();
     choose(option);
   };
   const row = (option, i) =>
@@ -94,21 +103,23 @@ export function complete(input, suggest, choose, { eager = false } = {}) {
   input.setAttribute("aria-autocomplete", "list");
   input.setAttribute("aria-controls", id);
   Object.assign(input, { autocomplete: "off", autocapitalize: "none", spellcheck: false });
-  input.addEventListener("input", () => {
-    const found = suggest(input.value).slice(0, LISTED);
-    show(found, eager && found.length && !found[0].unknown ? 0 : -1);
+  input.addEventListener("input", async () => {
+    const mine = (asked = {});
+    show(options);
+    const found = (await suggest(input.value, () => asked !== mine)).slice(0, LISTED);
+    if (asked === mine) show(found, eager && found.length && !found[0].doubtful ? 0 : -1);
   });
-  input.addEventListener("blur", () => show([]));
+  input.addEventListener("blur", close);
   input.addEventListener("keydown", (event) => {
-    if (list.hidden || event.isComposing) return;
-    if (event.key === "ArrowDown") show(options, (active + 1) % options.length);
+    if (event.isComposing) return;
+    if (event.key === "Enter") {
+      if (active < 0 && !(eager && input.value.trim())) return close();
+      take(options[active]);
+    } else if (list.hidden) return;
+    else if (event.key === "ArrowDown") show(options, (active + 1) % options.length);
     else if (event.key === "ArrowUp") show(options, (active < 1 ? options.length : active) - 1);
-    else if (event.key === "Escape") show([]);
-    else if (event.key === "Enter" && active >= 0) take(options[active]);
-    else {
-      if (event.key === "Enter" && !eager) show([]);
-      return;
-    }
+    else if (event.key === "Escape") close();
+    else return;
     event.preventDefault();
   });
   // Keeps the focus in the input, whose blur would close the list before the click.

@@ -2,25 +2,14 @@ import csv
 import io
 import zipfile
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.web.photos import label_truly
-
-
-@pytest.fixture(autouse=True)
-def _no_labels_left(server):
-    yield
-    for id in stored(server):
-        server.client.delete(f"/v1/labels/{id}").raise_for_status()
+from tests.web.steps import eventually, expect_photo, labels
 
 
 def stored(server):
     return {each["id"]: each for each in server.client.get("/v1/labels").json()["labels"]}
-
-
-def expect_photo(page, id):
-    expect(page.locator(".stage + .file")).to_have_text(id)
 
 
 def test_guesses_are_accepted_corrected_and_skipped_by_keyboard(visit, server):
@@ -35,7 +24,7 @@ def test_guesses_are_accepted_corrected_and_skipped_by_keyboard(visit, server):
     page.keyboard.type("cro\nyel\nsma\n\n")
     expect_photo(page, fourth)
     expect(page.locator(".standing")).to_contain_text("2 of 36")
-    assert {id: each["label"] for id, each in stored(server).items()} == {
+    assert labels(server) == {
         first: tasks[0]["guess"]["label"],
         third: "yellow small cross",
     }
@@ -45,7 +34,7 @@ def test_guesses_are_accepted_corrected_and_skipped_by_keyboard(visit, server):
     page.get_by_role("radio", name="none").check()
     page.get_by_role("button", name="Accept").click()
     expect_photo(page, fourth)
-    assert stored(server)[third]["label"] == "yellow cross"
+    eventually(page, lambda: labels(server)[third], "yellow cross")
 
 
 def test_a_word_that_was_typed_but_not_chosen_is_not_dropped(visit, server):
@@ -66,15 +55,6 @@ def test_every_photo_comes_up_once_however_many_are_skipped(visit, server, photo
         page.keyboard.press("Enter" if number % 3 else "ArrowRight")
     expect(page.get_by_text("12 photos skipped")).to_be_visible()
     assert sorted(shown) == sorted(path.name for path in photos.iterdir())
-
-
-def test_an_object_brings_its_usual_attributes(visit, server):
-    label = {"attributes": ["red", "small"], "object": "cross"}
-    server.client.put("/v1/labels/red-cross-0.png", json=label).raise_for_status()
-    page = visit(server, "/?view=label&id=green-circle-0.png")
-    expect(page.locator(".summary .chip")).to_have_text(["green", "circle"])
-    page.get_by_role("radio", name="cross").check()
-    expect(page.locator(".summary .chip")).to_have_text(["green", "small", "cross"])
 
 
 def test_labels_are_reviewed_and_exported(visit, server, photos):

@@ -1,6 +1,6 @@
 /** Boxes drawn over a photo. A box is left, top, right and bottom, as fractions of the photo. */
 
-import { h } from "../dom.js";
+import { h } from "../ui/dom.js";
 
 const HUES = 8;
 /** A name has no room above a box that begins higher, or after one that begins further right. */
