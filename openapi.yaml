@@ -3453,6 +3453,10 @@ components:
           type: boolean
           title: Regions
           description: Whether the model finds each object of a photo, or sees the photo only as a whole.
+        calibrated:
+          type: boolean
+          title: Calibrated
+          description: Whether labels that it had not learnt from have corrected its probabilities.
         feasibility_threshold:
           type: number
           title: Feasibility Threshold
@@ -3496,6 +3500,7 @@ components:
       - fingerprint
       - text_tower
       - regions
+      - calibrated
       - feasibility_threshold
       - metrics
       - device
@@ -3945,6 +3950,8 @@ components:
         probability:
           type: number
           title: Probability
+          description: The chance that it is right, counting the answers that the list or the vocabulary
+            lacks.
         feasibility:
           type: number
           title: Feasibility
@@ -4093,6 +4100,16 @@ components:
             $ref: '#/components/schemas/Prediction'
           type: array
           title: Predictions
+        outside:
+          anyOf:
+          - $ref: '#/components/schemas/Prediction'
+          - type: 'null'
+          description: 'In the closed world: the best answer of all, if that is not on the list.'
+        none:
+          type: number
+          title: None
+          description: The chance that the photo shows none of the vocabulary's objects.
+          default: 0
         attributes:
           items:
             $ref: '#/components/schemas/Confidence'
@@ -4421,7 +4438,7 @@ components:
         available:
           type: boolean
           title: Available
-          description: Whether the server has the `train` extra.
+          description: 'Always true: training needs no extra.'
         confirmed:
           type: integer
           title: Confirmed

@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import sys
+import tarfile
 from importlib import import_module
 from pathlib import Path
 
@@ -110,11 +111,9 @@ def tiny_backbone(built):
 
 def _trainer(dataset, backbone, seed=0):
     def make(out):
-        from composight_training.config import TrainingConfig
         from composight_training.pipeline import train
 
-        config = TrainingConfig(epochs=10, graph={"width": 32}, words={"source": "one-hot"})
-        train(dataset, out, backbone=backbone, seed=seed, config=config)
+        train(dataset, out, backbone=backbone, seed=seed)
 
     return make
 
@@ -122,6 +121,17 @@ def _trainer(dataset, backbone, seed=0):
 @pytest.fixture(scope="session")
 def tiny_model(built, shapes, tiny_backbone):
     return built("tiny", _trainer(shapes, tiny_backbone))
+
+
+@pytest.fixture(scope="session")
+def released_model(built):
+    """Of format 1, which embeds compositions as the papers' methods do. It knows the shapes."""
+
+    def unpack(folder):
+        with tarfile.open(Path(__file__).with_name("stored") / "format-1.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+
+    return min(built("released", unpack).rglob("manifest.json")).parent
 
 
 @pytest.fixture(scope="session")

@@ -8,10 +8,11 @@ from composight.recognition.recognizer import Confidence, Prediction, Recognitio
 from composight.search.query import Query
 from composight.vocabulary import Vocabulary
 from composight.vocabulary.composition import Composition
-from composight.vocabulary.customisation import AddedWord, Customisation, PairRule
+from composight.vocabulary.customisation import AddedWord, Alias, Customisation, PairRule
 
 __all__ = [
     "AddedWord",
+    "Alias",
     "ComposightError",
     "Composition",
     "Confidence",

@@ -1,6 +1,6 @@
 """What a gallery hands to the process that trains its next model, and what that reports.
 
-The two sides share no other code, since serving never imports torch.
+The two sides share no other code, since serving never imports the training package.
 """
 
 from pathlib import Path
@@ -22,7 +22,8 @@ _JOB = "job.json"
 class RetrainingJob(BaseModel):
     """`model` is the folder of the present model. The job's other files lie in `folder`.
 
-    For each photo, `instances` has all its objects, and `labels` the first of them.
+    For each photo, `instances` has all its objects, and `labels` the first of them. The last
+    `held_out` photos are kept from a trial model, to compare on. The new model learns from all.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -32,18 +33,25 @@ class RetrainingJob(BaseModel):
     device: Device
     labels: tuple[Composition, ...]
     instances: tuple[tuple[Instance, ...], ...]
+    hashes: tuple[str, ...]
+    held_out: int
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         return cls.model_validate_json((folder / _JOB).read_bytes())
 
     def write(
-        self, vocabulary: Vocabulary, features: Floats, regions: NDArray[np.uint8] | None = None
+        self,
+        vocabulary: Vocabulary,
+        features: Floats,
+        unlabelled: Floats,
+        regions: NDArray[np.uint8] | None,
     ) -> None:
         """`features` has a row for each photo, and `regions` its region features, as stored."""
         (self.folder / _JOB).write_text(self.model_dump_json(), encoding="utf-8")
         self.vocabulary_file.write_text(dump_vocabulary(vocabulary), encoding="utf-8")
         np.save(self.features_file, features)
+        np.save(self.unlabelled_file, unlabelled)
         if regions is not None:
             np.save(self.regions_file, regions)
 
@@ -54,6 +62,14 @@ class RetrainingJob(BaseModel):
     @property
     def features_file(self) -> Path:
         return self.folder / "features.npy"
+
+    @property
+    def unlabelled_file(self) -> Path:
+        return self.folder / "unlabelled.npy"
+
+    @property
+    def trial_model(self) -> Path:
+        return self.folder / "trial"
 
     @property
     def regions_file(self) -> Path:

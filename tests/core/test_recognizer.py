@@ -25,8 +25,8 @@ def labels(recognition):
 
 def test_the_public_names_are_all_there():
     assert composight.__all__ == [
-        *("AddedWord", "ComposightError", "Composition", "Confidence", "Customisation"),
-        *("PairRule", "Prediction", "Query", "Recognition", "Recognizer", "Vocabulary"),
+        *("AddedWord", "Alias", "ComposightError", "Composition", "Confidence", "Customisation"),
+        *("PairRule", "Prediction", "Query", "Recognition", "Recognizer", "Region", "Vocabulary"),
     ]
     assert all(hasattr(composight, name) for name in composight.__all__)
 
@@ -96,7 +96,9 @@ def test_users_allow_and_forbid_pairs(recognizer):
     assert recognizer.feasibility(Composition(("red",), "circle")) == 1
 
 
-def test_added_words_enter_recognition_and_leave_known_scores_alone(recognizer):
+@pytest.mark.parametrize("fixture", ["tiny_model", "released_model"])
+def test_added_words_enter_recognition_and_take_their_share_from_all(fixture, request):
+    recognizer = Recognizer.load(request.getfixturevalue(fixture))
     words = (
         AddedWord("Purple", "attribute", "colour"),
         AddedWord("shiny", "attribute"),
@@ -114,10 +116,13 @@ def test_added_words_enter_recognition_and_leave_known_scores_alone(recognizer):
 
     assert len(after) == 5 * 2 * 2 * 4 - 5 * 4  # All but the sets of three attributes.
     assert {"purple star", "red shiny circle"} <= set(after)
-    np.testing.assert_allclose([after[label] for label in before], [*before.values()], atol=1e-3)
+    changes = [after[label] - score for label, score in before.items() if "circle" in label]
+    assert max(changes) < 1e-3
+    assert np.ptp(changes) < 1e-3
     objects = wider.recognize(RED_CIRCLE).objects
     assert "star" in [each.name for each in objects]
-    assert sum(each.probability for each in objects) == pytest.approx(1, abs=1e-4)
+    rest = wider.recognize(RED_CIRCLE).none
+    assert sum(each.probability for each in objects) + rest == pytest.approx(1, abs=2e-4)
 
 
 @pytest.mark.parametrize(
@@ -161,6 +166,6 @@ def test_a_damaged_model_folder_names_the_file(tiny_model, tmp_path, name, harm)
 
 
 def test_a_newer_model_format_is_refused(tmp_path):
-    (tmp_path / "manifest.json").write_text(json.dumps({"format_version": 2}))
+    (tmp_path / "manifest.json").write_text(json.dumps({"format_version": 3}))
     with pytest.raises(FormatVersionError, match="Upgrade Composight"):
         Recognizer.load(tmp_path)

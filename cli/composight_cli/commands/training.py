@@ -37,6 +37,10 @@ ProfileOption = Annotated[
         show_default="balanced",
     ),
 ]
+PhotosOption = Annotated[
+    list[Path] | None,
+    typer.Option(help="A folder of photos without labels, to learn from too. May be repeated."),
+]
 
 
 def init(
@@ -50,9 +54,11 @@ def init(
     regions: Annotated[
         bool, typer.Option(help="Find each object of a photo. Product shots do not need it.")
     ] = True,
+    photos: PhotosOption = None,
     device: DeviceOption = "auto",
 ) -> None:
     """Make a model from words alone, with no labelled photos."""
+    from composight_cli.tagging import find_images
     from composight_training.backbones import DEFAULT_BACKBONE
     from composight_training.pipeline.zero_shot import init_model
 
@@ -63,6 +69,8 @@ def init(
             backbone=backbone or DEFAULT_BACKBONE,
             profile=profile or "balanced",
             regions=regions,
+            photos=find_images(photos) if photos else (),
+            on_note=tell,
             device=device,
             on_progress=on_progress,
         )
@@ -86,9 +94,15 @@ def train(
         Path | None,
         typer.Option(help="A model folder whose backbone to keep, so its gallery stays embedded."),
     ] = None,
+    start: Annotated[
+        Path | None,
+        typer.Option("--from", help="A model folder to continue from, keeping all that it knows."),
+    ] = None,
+    photos: PhotosOption = None,
     device: DeviceOption = "auto",
 ) -> None:
     """Train a model on labelled photos."""
+    from composight_cli.tagging import find_images
     from composight_training import pipeline
 
     with progress() as on_progress:
@@ -101,6 +115,8 @@ def train(
             seed=seed,
             config=config,
             inherit=inherit,
+            start=start,
+            photos=find_images(photos) if photos else (),
             device=device,
             on_progress=on_progress,
             on_note=tell,

@@ -417,6 +417,7 @@ class Prediction(BaseModel):
     score: float
     """What the list is sorted by."""
     probability: float
+    """The chance that it is right, counting the answers that the list or the vocabulary lacks."""
     feasibility: float
     """From -1 to 1."""
     origin: Literal["seen", "unseen", "new"]
@@ -691,6 +692,8 @@ class ModelStatus(BaseModel):
     """Whether words outside the vocabulary can be searched for and added."""
     regions: bool
     """Whether the model finds each object of a photo, or sees the photo only as a whole."""
+    calibrated: bool
+    """Whether labels that it had not learnt from have corrected its probabilities."""
     feasibility_threshold: float
     metrics: dict[str, float]
     device: str
@@ -737,6 +740,10 @@ class Recognition(BaseModel):
     feasibility_threshold: float
     """The model's own, whatever `min_feasibility` was."""
     predictions: list[Prediction]
+    outside: Prediction | None = None
+    """In the closed world: the best answer of all, if that is not on the list."""
+    none: float | None = 0
+    """The chance that the photo shows none of the vocabulary's objects."""
     attributes: list[Confidence]
     objects: list[Confidence]
     regions: list[Region] | None = None
@@ -762,7 +769,7 @@ class SearchResults(BaseModel):
 
 class Training(BaseModel):
     available: bool
-    """Whether the server has the `train` extra."""
+    """Always true: training needs no extra."""
     confirmed: int
     min_labels: int
     """The fewest confirmed labels that training takes."""

@@ -1583,6 +1583,11 @@ export interface components {
              * @description Whether the model finds each object of a photo, or sees the photo only as a whole.
              */
             regions: boolean;
+            /**
+             * Calibrated
+             * @description Whether labels that it had not learnt from have corrected its probabilities.
+             */
+            calibrated: boolean;
             /** Feasibility Threshold */
             feasibility_threshold: number;
             /** Metrics */
@@ -1851,7 +1856,10 @@ export interface components {
              * @description What the list is sorted by.
              */
             score: number;
-            /** Probability */
+            /**
+             * Probability
+             * @description The chance that it is right, counting the answers that the list or the vocabulary lacks.
+             */
             probability: number;
             /**
              * Feasibility
@@ -1949,6 +1957,14 @@ export interface components {
             feasibility_threshold: number;
             /** Predictions */
             predictions: components["schemas"]["Prediction"][];
+            /** @description In the closed world: the best answer of all, if that is not on the list. */
+            outside?: components["schemas"]["Prediction"] | null;
+            /**
+             * None
+             * @description The chance that the photo shows none of the vocabulary's objects.
+             * @default 0
+             */
+            none?: number;
             /** Attributes */
             attributes: components["schemas"]["Confidence"][];
             /** Objects */
@@ -2147,7 +2163,7 @@ export interface components {
         Training: {
             /**
              * Available
-             * @description Whether the server has the `train` extra.
+             * @description Always true: training needs no extra.
              */
             available: boolean;
             /** Confirmed */

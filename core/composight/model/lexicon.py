@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import compress
 
 import numpy as np
 
-from composight.arrays import Floats, Ints
+from composight.arrays import Floats
 from composight.errors import ConflictError, InvalidInputError
 from composight.model.pathways import Model
 from composight.model.probability import logsumexp, sigmoid
 from composight.model.prompts import ANY_OBJECT, attribute_prompt, prompt
 from composight.model.readout import ATTRIBUTE_MARGIN
-from composight.vocabulary import AttributeGroup, Kind, Vocabulary, normalise
-from composight.vocabulary.composition import Composition
-from composight.vocabulary.customisation import AddedWord
+from composight.vocabulary import Kind, Vocabulary, normalise
+from composight.vocabulary.customisation import AddedWord, Alias
+from composight.vocabulary.nesting import ADDED_GROUP as ADDED_GROUP
 
-ADDED_GROUP = "added"
 MAX_NAME_LENGTH = 64
+# In nats. Unchecked, the text tower sees a word such as "sporty" in every other photo. A value of
+# an exclusive group needs less, as it must also beat the others.
+_RARITY = {"any": 3.5, "at-most-one": 2.0, "one": 1.0}
 
 
 def check_word(model: Model, vocabulary: Vocabulary, word: AddedWord) -> AddedWord:
@@ -52,111 +53,66 @@ def word_prompts(word: AddedWord) -> list[str]:
     return [attribute_prompt(word.name), prompt([ANY_OBJECT])]
 
 
-def _with_word(vocabulary: Vocabulary, word: AddedWord) -> Vocabulary:
-    attributes, objects = dict(vocabulary.attribute_groups), dict(vocabulary.object_groups)
-    name = word.group or ADDED_GROUP
-    if word.kind == "attribute":
-        group = attributes.get(name, AttributeGroup(values=()))
-        attributes[name] = group.model_copy(update={"values": (*group.values, word.name)})
-    else:
-        objects[name] = (*objects.get(name, ()), word.name)
-    return Vocabulary(
-        attribute_groups=attributes, object_groups=objects, aliases=vocabulary.aliases
-    )
-
-
 class Lexicon:
-    """Composes vectors that meet the first `width` columns of an image vector.
+    """`log_odds` has a vector for each added word, to meet an image vector.
 
-    An added word scores the log-partition of the known words in its softmax, plus the text tower's
-    log-odds of the word against them. Both are linear in the image vector, so no stored vector
-    changes when a word is added.
+    That gives the text tower's log-odds of the word against the known words in its softmax, so no
+    stored vector changes when a word is added. `known_attributes` and `known_objects` have the
+    model's id for each name of `vocabulary`, or -1; the attributes end in a -1 for padding.
     """
 
-    def __init__(self, model: Model, words: Sequence[AddedWord] = ()) -> None:
+    def __init__(
+        self, model: Model, words: Sequence[AddedWord] = (), aliases: Sequence[Alias] = ()
+    ) -> None:
         self.model = model
         self.vocabulary = model.vocabulary
         self.words: list[AddedWord] = []
         for word in words:
             with suppress(InvalidInputError, ConflictError):
                 checked = check_word(model, self.vocabulary, word)
-                self.vocabulary = _with_word(self.vocabulary, checked)
+                self.vocabulary = self.vocabulary.with_word(
+                    checked.name, checked.kind, checked.group
+                )
                 self.words.append(checked)
-        layout, known = model.layout, model.vocabulary
-        self.width = layout.composition_width(added_words=bool(self.words))
-        # The model's id for each of our names, or -1; the extra last entry is for padding.
-        self._attributes = np.array(
+        self.vocabulary = self.vocabulary.with_aliases({each.alias: each.name for each in aliases})
+        known = model.vocabulary
+        self.known_attributes = np.array(
             [*(known.attribute_ids.get(name, -1) for name in self.vocabulary.attributes), -1]
         )
-        self._objects = np.array([known.object_ids.get(o, -1) for o in self.vocabulary.objects])
-        self.log_odds: dict[tuple[Kind, str], Floats] = {}
-        self._terms = np.zeros((len(self._attributes) + len(self._objects), self.width), np.float32)
-        for word in self.words:
-            self._learn(word)
+        self.known_objects = np.array(
+            [known.object_ids.get(name, -1) for name in self.vocabulary.objects]
+        )
+        self.log_odds: dict[tuple[Kind, str], Floats] = {
+            (word.kind, word.name): self._log_odds(word) for word in self.words
+        }
 
-    def _learn(self, word: AddedWord) -> None:
-        layout, groups = self.model.layout, list(self.model.vocabulary.attribute_groups)
-        vectors = self.model.read_once(word_prompts(word))
+    def softmax(self, word: AddedWord) -> int | None:
+        """Which of the model's softmaxes an added word competes in, if any."""
+        groups = list(self.model.vocabulary.attribute_groups)
         if word.kind == "object":
-            direction, softmax = vectors[0], len(groups)
-            row = len(self._attributes) + self.vocabulary.object_ids[word.name]
-        else:
-            direction = vectors[0] - vectors[1]
-            softmax = groups.index(word.group) if word.group in groups else -1
-            row = self.vocabulary.attribute_ids[word.name]
-        if softmax < 0:
-            term = odds = layout.query(embedding=direction, constant=-ATTRIBUTE_MARGIN)
-        else:
-            odds = layout.query(embedding=direction) - layout.text_partition(softmax)
-            term = odds + layout.partition(softmax)
-        self._terms[row] = self.scored_part(term)
-        self.log_odds[word.kind, word.name] = odds
+            return len(groups)
+        return groups.index(word.group) if word.group in groups else None
 
     def rarity(self, kind: Kind, name: str) -> float:
         """What an added word's log-odds must exceed for an image to be tagged with it."""
-        return 0.0
+        if kind == "object":
+            return 0.0
+        groups = self.vocabulary.attribute_groups.values()
+        return _RARITY[next(group.pick for group in groups if name in group.values)]
 
-    def scored_part(self, image_vectors: Floats) -> Floats:
-        """The columns that this lexicon's composition vectors meet."""
-        return self.model.layout.composition_part_of(image_vectors, added_words=bool(self.words))
-
-    def compose_ids(self, attributes: Ints, objects: Ints) -> Floats:
-        """[C, width] for ids of `vocabulary`."""
-        if not self.words:
-            return self.model.compose_ids(attributes, objects)
-        known_attributes, known_objects = self._attributes[attributes], self._objects[objects]
-        joint = self.model.compose_ids(known_attributes, np.maximum(known_objects, 0))
-        # The composer has no node for an added object, so the attributes enter by their sum.
-        added = known_attributes[known_objects < 0]
-        joint[known_objects < 0] = (
-            self.model.readout.vectors[added] * (added >= 0)[..., None]
-        ).sum(1)
-        rows = np.where(attributes < 0, len(self._attributes) - 1, attributes)
-        vectors: Floats = self._terms[rows].sum(1) + self._terms[len(self._attributes) + objects]
-        return self.model.layout.with_joint(vectors, joint)
-
-    def compose(self, compositions: Sequence[Composition]) -> Floats:
-        known = np.array([self._is_known(each) for each in compositions], dtype=bool)
-        vectors = np.zeros((len(known), self.width), dtype=np.float32)
-        joint = self.model.compose(list(compress(compositions, known)))
-        vectors[known] = self.model.layout.with_joint(vectors[known], joint)
-        others = list(compress(compositions, ~known))
-        vectors[~known] = self.compose_ids(*self.vocabulary.encode(others))
-        return vectors
-
-    def _is_known(self, composition: Composition) -> bool:
-        """Whether the model itself has all of its words."""
-        known = self.model.vocabulary
-        return composition.object in known.object_ids and all(
-            name in known.attribute_ids for name in composition.attributes
-        )
+    def _log_odds(self, word: AddedWord) -> Floats:
+        layout, vectors = self.model.layout, self.model.read_once(word_prompts(word))
+        direction = vectors[0] if word.kind == "object" else vectors[0] - vectors[1]
+        if (softmax := self.softmax(word)) is None:
+            return layout.query(embedding=direction, constant=-ATTRIBUTE_MARGIN)
+        return layout.query(embedding=direction) - layout.text_partition(softmax)
 
     def pair_feasibility(self) -> Floats:
         """[A, O]: the model's estimates. A pair with an added word just passes the mask."""
         neutral = np.float32(self.model.manifest.feasibility_threshold)
         padded = np.pad(self.model.feasibility, ((0, 1), (0, 1)), constant_values=neutral)
-        table: Floats = padded[np.ix_(self._attributes[:-1], self._objects)]
-        added = (self._attributes[:-1] < 0)[:, None] | (self._objects < 0)
+        table: Floats = padded[np.ix_(self.known_attributes[:-1], self.known_objects)]
+        added = (self.known_attributes[:-1] < 0)[:, None] | (self.known_objects < 0)
         table[added & ~self.vocabulary.applicable()] = -1
         return table
 
@@ -165,8 +121,8 @@ class Lexicon:
         known_attributes, known_objects = self.model.probabilities(image_vector)
         if not self.words:
             return known_attributes, known_objects
-        attributes = np.append(known_attributes, np.float32(0))[self._attributes[:-1]]
-        objects = known_objects[self._objects]
+        attributes = np.append(known_attributes, np.float32(0))[self.known_attributes[:-1]]
+        objects = known_objects[self.known_objects]
         self._share(objects, "object", self.vocabulary.objects, image_vector)
         start = 0
         for group in self.vocabulary.attribute_groups.values():
@@ -183,7 +139,8 @@ class Lexicon:
         exclusive: bool = True,
     ) -> None:
         added = [i for i, name in enumerate(names) if (kind, name) in self.log_odds]
-        odds = np.array([self.log_odds[kind, names[i]] @ image for i in added], dtype=np.float32)
+        words = [(kind, names[i]) for i in added]
+        odds = np.array([self.log_odds[w] @ image - self.rarity(*w) for w in words], np.float32)
         if exclusive:
             total = logsumexp(np.append(odds, np.float32(0)))
             shares *= np.exp(-total)

@@ -10,14 +10,14 @@ from composight.model.recipe import BACKBONE_FILES, CHECKSUMS_FILE, FeatureRecip
 from composight.vocabulary import Vocabulary
 from composight.vocabulary.composition import Composition
 
-FORMAT_VERSION = 2  # Only a model with regions needs it. Any other is written as version 1.
+FORMAT_VERSION = 2  # For a model that is factorised or has regions. Any other is version 1.
 MANIFEST = "manifest.json"
 BACKBONE = "backbone"
 VISUAL = "visual.onnx"
 COMPOSER = "composer.onnx"
 ARRAYS = "arrays.safetensors"
 CARD = "README.md"
-TRAINED_ON = "trained-on.txt"  # The content hashes of the gallery's images that it learned from.
+TRAINED_ON = "trained-on.txt"  # The content hashes of the images that it learned from.
 MODEL_FILES = (
     *(MANIFEST, VISUAL, COMPOSER, ARRAYS, CARD, TRAINED_ON),
     *(f"{BACKBONE}/{name}" for name in (*BACKBONE_FILES, CHECKSUMS_FILE)),
@@ -47,6 +47,19 @@ class Ranking(_Frozen):
 
     joint: float = 0.5
     curve: tuple[float, float, float] = (1.0, 3.5, 0.0)
+
+
+class Factorised(_Frozen):
+    """The visual pathway gives a logit for each word, and a score is a log-probability.
+
+    `other_margin` is how many nats the text tower must prefer objects outside the vocabulary by,
+    for an image to be as likely to show one of those. `calibrated_on` counts held-out labels.
+    `coverage` is the share of images that the vocabulary is expected to have all the words for.
+    """
+
+    other_margin: float
+    calibrated_on: int = 0
+    coverage: float = 1.0
 
 
 class RegionSettings(_Frozen):
@@ -96,9 +109,17 @@ class Manifest(_Frozen):
     open_softmax: Softmax = Softmax()
     ranking: Ranking = Ranking()
     regions: RegionSettings | None = Field(None, exclude_if=lambda value: value is None)
+    factorised: Factorised | None = Field(None, exclude_if=lambda value: value is None)
     metrics: dict[str, float] = {}
     notes: tuple[str, ...] = ()
     checksums: dict[str, str] = {}
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether labels that it had not learnt from were used to correct its probabilities."""
+        if self.factorised:
+            return self.factorised.calibrated_on > 0
+        return self.softmax != Softmax()
 
 
 def read_manifest(folder: Path) -> Manifest:

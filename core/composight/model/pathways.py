@@ -12,6 +12,8 @@ from safetensors.numpy import load_file
 from composight.arrays import Bools, Floats, Ints, Pixels
 from composight.errors import ModelError
 from composight.model.encoder import Encode, ImageEncoder, TextEncoder
+from composight.model.factorisation import Factorisation
+from composight.model.factorised_readout import FactorisedReadout
 from composight.model.integrity import check_fingerprint, verify_backbone, verify_model
 from composight.model.layout import Layout
 from composight.model.manifest import ARRAYS, BACKBONE, COMPOSER, VISUAL, Manifest
@@ -41,16 +43,9 @@ class Model:
         self.declared = (*manifest.seen, *manifest.unseen)
         self.feasibility = arrays["feasibility"]
         self.graph = arrays.get("graph")
-        self.readout = Readout(
-            self.vocabulary,
-            arrays["word_vectors"],
-            arrays["word_scales"],
-            arrays["word_biases"],
-            arrays["pair_biases"],
-            arrays["word_prompts"],
-        )
+        self.readout = _readout(manifest, arrays)
         self.layout = Layout.of(
-            self.vocabulary, self.readout.vectors.shape[1], manifest.recipe.blocks[0]
+            self.vocabulary, self.readout.joint_width, manifest.recipe.blocks[0]
         )
         self.width = self.layout.width
         self.regions: RegionHead | None = None
@@ -59,8 +54,7 @@ class Model:
         self.region_fingerprint = manifest.recipe.region_fingerprint if self.regions else None
         self.text_vectors: dict[str, Floats] = {}
         self._device = device
-        self._open_shift = arrays["open_shift"]
-        self._declared_vectors = arrays["compositions"]
+        self._arrays = arrays
         self._declared_rows = {each: row for row, each in enumerate(self.declared)}
         # Both graphs are so small that threads or a GPU would cost more than they save.
         self._visual = open_session(path / VISUAL, threads=1)
@@ -125,13 +119,16 @@ class Model:
             joint = self._visual.run(features=chunk)[0]
             pooled = chunk[:, : self.manifest.recipe.blocks[0]]
             embedding = pooled / np.maximum(np.linalg.norm(pooled, axis=1, keepdims=True), 1e-12)
-            normaliser = np.zeros((len(chunk), 1), dtype=np.float32)
-            if self.declared:
-                normaliser = logsumexp(joint @ self._declared_vectors.T)
-            vectors[start : start + _CHUNK] = self.readout.image_vectors(
-                self.layout, joint, embedding, normaliser
-            )
+            vectors[start : start + _CHUNK] = self._read_out(joint, embedding)
         return vectors
+
+    def _read_out(self, joint: Floats, embedding: Floats) -> Floats:
+        if isinstance(self.readout, FactorisedReadout):
+            return self.readout.image_vectors(self.layout, joint, embedding)
+        normaliser = np.zeros((len(joint), 1), dtype=np.float32)
+        if self.declared:
+            normaliser = logsumexp(joint @ self._arrays["compositions"].T)
+        return self.readout.image_vectors(self.layout, joint, embedding, normaliser)
 
     def scenes(self, features: Floats, regions: Regions) -> Scenes:
         """For a model with regions: what it sees in photos with these features [N, F]."""
@@ -143,10 +140,14 @@ class Model:
     def joint(self, image_vectors: Floats, open_world: bool = False) -> Floats:
         """The part that meets composition vectors.
 
-        In the open world it is shifted, to switch on a prior that a declared list makes needless.
+        In the open world, some models shift it to switch on a prior that a list makes needless.
         """
         joint = self.layout.joint_of(image_vectors)
-        return joint + self._open_shift if open_world else joint
+        if isinstance(self.readout, FactorisedReadout):
+            allowed = np.float32(self.manifest.feasibility_threshold) <= self.feasibility.T
+            objects = self.layout.log_probabilities_of(image_vectors)[1]
+            return self.readout.factorisation.joint(joint[:, :-1], objects, allowed)[0]
+        return joint + self._arrays["open_shift"] if open_world else joint
 
     def probabilities(self, image_vectors: Floats) -> tuple[Floats, Floats]:
         """Of each attribute [N, A] and each object [N, O]."""
@@ -173,15 +174,31 @@ class Model:
     def compose_ids(self, attributes: Ints, objects: Ints) -> Floats:
         """The composer's vectors [C, D] for ids as `Vocabulary.encode` gives them."""
         if not len(objects):
-            return self._declared_vectors[:0].copy()
+            return self._arrays["compositions"][:0].copy()
         vectors: Floats = self._composer.run(attributes=attributes, objects=objects)[0]
         return vectors
 
     def compose(self, compositions: Sequence[Composition]) -> Floats:
         """[C, D]: the stored vector of a declared composition, and the composer's of any other."""
+        stored = self._arrays["compositions"]
         rows = np.array([self._declared_rows.get(each, -1) for each in compositions], np.int64)
-        vectors = np.empty((len(rows), self._declared_vectors.shape[1]), dtype=np.float32)
-        vectors[rows >= 0] = self._declared_vectors[rows[rows >= 0]]
+        vectors = np.empty((len(rows), stored.shape[1]), dtype=np.float32)
+        vectors[rows >= 0] = stored[rows[rows >= 0]]
         others = [each for each, row in zip(compositions, rows, strict=True) if row < 0]
         vectors[rows < 0] = self.compose_ids(*self.vocabulary.encode(others))
         return vectors
+
+
+def _readout(manifest: Manifest, arrays: dict[str, Floats]) -> Readout | FactorisedReadout:
+    vocabulary, biases, prompts = manifest.vocabulary, arrays["pair_biases"], arrays["word_prompts"]
+    if manifest.factorised is None:
+        words = arrays["word_vectors"], arrays["word_scales"], arrays["word_biases"]
+        return Readout(vocabulary, *words, biases, prompts)
+    possible = arrays["feasibility"].T > -1
+    return FactorisedReadout(
+        vocabulary,
+        Factorisation(vocabulary, biases, possible, manifest.max_attributes),
+        prompts,
+        arrays["other_prompts"],
+        manifest.factorised.other_margin,
+    )

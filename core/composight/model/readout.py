@@ -30,6 +30,10 @@ class Readout:
     pair_biases: Floats
     prompts: Floats
 
+    @property
+    def joint_width(self) -> int:
+        return int(self.vectors.shape[1])
+
     def image_vectors(
         self, layout: Layout, joint: Floats, embedding: Floats, normaliser: Floats
     ) -> Floats:

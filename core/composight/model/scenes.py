@@ -29,7 +29,7 @@ class Scenes:
     ) -> None:
         self.head, self.whole, self.regions = head, whole, regions
         self.embedding = layout.embedding_of(whole)
-        self.whole_attributes, self.whole_objects = layout.log_probabilities_of(whole)
+        self.whole_attributes, self._whole_objects = layout.log_probabilities_of(whole)
         context = self.embedding @ prompts.T
         self._best_context = context.max(axis=1, keepdims=True)
         logits, background = head.object_logits(regions, context)
@@ -38,6 +38,12 @@ class Scenes:
 
     def __len__(self) -> int:
         return len(self.whole)
+
+    @cached_property
+    def whole_objects(self) -> Floats:
+        """[N, O]. A scene that is mostly of something else may still hold one of the objects."""
+        inside = np.minimum(logsumexp(self._whole_objects), 0)
+        return self._whole_objects - (1 - self.product_shot[:, None]) * inside
 
     @cached_property
     def objects(self) -> Floats:

@@ -14,12 +14,15 @@ from composight.images import ImageSource
 from composight.images.boxes import WHOLE
 from composight.model import Model
 from composight.model.lexicon import Lexicon, check_word
-from composight.model.probability import SOFTMAX_CANDIDATES, prediction_probabilities
+from composight.model.probability import SOFTMAX_CANDIDATES
 from composight.model.regions import Regions
 from composight.model.sessions import Device
 from composight.recognition.composed_cache import ComposedCache
+from composight.recognition.embedding_scorer import EmbeddingScorer
+from composight.recognition.factorised_scorer import FactorisedScorer
 from composight.recognition.object_finder import ObjectFinder, Region
 from composight.recognition.open_world import BEAM, OpenWorld
+from composight.recognition.scorer import ImageScores, ImageSide, Scorer
 from composight.search.parser import QueryParser
 from composight.search.planner import QueryPlanner
 from composight.search.query import Query
@@ -31,6 +34,9 @@ from composight.vocabulary.customisation import AddedWord, Customisation
 MAX_TOP_K = 1000
 _LISTED_WORDS = 5
 _LISTED_PROBABILITY = 0.05
+_ROUNDING = 2e-4
+
+_Ranked = list[tuple[Composition, float]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +60,11 @@ class Confidence:
 
 @dataclass(frozen=True, slots=True)
 class Recognition:
-    """`open_world` says where the predictions came from, which is not always what was asked."""
+    """`open_world` says where the predictions came from, which is not always what was asked.
+
+    `outside` is the best answer of all, where that is not on the closed world's list. `none` is the
+    probability that the image shows none of the vocabulary's objects.
+    """
 
     model: str
     open_world: bool
@@ -62,6 +72,8 @@ class Recognition:
     attributes: tuple[Confidence, ...]
     objects: tuple[Confidence, ...]
     regions: tuple[Region, ...] | None = None
+    outside: Prediction | None = None
+    none: float = 0.0
 
 
 class Recognizer:
@@ -78,13 +90,16 @@ class Recognizer:
         self.model = model
         self.customisation = customisation or Customisation()
         self._device = device
-        if _earlier and _earlier.customisation.words == self.customisation.words:
+        if _earlier and _earlier.customisation.wording == self.customisation.wording:
             self._lexicon: Lexicon = _earlier._lexicon
+            self._scorer: Scorer = _earlier._scorer
             self._composed: ComposedCache = _earlier._composed
             self.planner: QueryPlanner = _earlier.planner
         else:
-            self._lexicon = Lexicon(model, self.customisation.words)
-            self._composed = ComposedCache(self._lexicon)
+            self._lexicon = Lexicon(model, self.customisation.words, self.customisation.aliases)
+            scorer = FactorisedScorer if model.manifest.factorised else EmbeddingScorer
+            self._scorer = scorer(self._lexicon)
+            self._composed = ComposedCache(self._scorer)
             self.planner = QueryPlanner(self._lexicon)
         self.vocabulary = self._lexicon.vocabulary
         self._seen = frozenset(model.manifest.seen)
@@ -100,7 +115,7 @@ class Recognizer:
         )
         # One more column marks what is not seen, so that the bias is part of the inner product.
         unseen = np.array([each not in self._seen for each in self.compositions], dtype=np.float32)
-        self._index = FlatIndex(self._lexicon.width + 1, device)
+        self._index = FlatIndex(self._scorer.width + 1, device)
         self._index.add(
             np.arange(len(unseen)),
             np.column_stack([self._composed.vectors(self.compositions), unseen]),
@@ -198,23 +213,25 @@ class Recognizer:
         min_feasibility: float | None = None,
     ) -> Recognition:
         """`recognize` for an image whose backbone features [F] are at hand."""
-        manifest = self.model.manifest
         if not 1 <= top_k <= MAX_TOP_K:
             raise InvalidInputError(f"top_k is {top_k}; it runs from 1 to {MAX_TOP_K}.")
         threshold, open_world = self._threshold(min_feasibility), self._is_open(open_world)
         vector = self.model.image_vectors(features[None])[0]
+        image, least, outside = self._image_side(vector), np.float32(threshold), None
         if open_world:
-            ranked = self._rank_open(vector, top_k, np.float32(threshold))
+            ranked, chances = self._in_open_world(image.open, top_k, least)
         else:
-            ranked = self._rank_closed(vector, top_k, manifest.bias, np.float32(-1))
+            ranked, chances, outside = self._in_closed_world(image, top_k, least)
         attributes, objects = self._lexicon.probabilities(vector)
         attributes = attributes * (self._applicable @ objects)
         return Recognition(
             self.model.id,
             open_world,
-            self._predictions(ranked, top_k, open_world),
+            self._predictions(ranked[:top_k], chances),
             _likeliest(self.vocabulary.attributes, attributes),
             _likeliest(self.vocabulary.objects, objects),
+            outside=outside,
+            none=round(max(1 - float(objects.sum()), 0.0), 4),
         )
 
     def plan(self, query: Query, like: Floats | None = None) -> SearchPlan:
@@ -238,11 +255,23 @@ class Recognizer:
     def _applicable(self) -> Floats:
         return self.vocabulary.applicable().astype(np.float32)
 
-    def _rank_closed(
-        self, vector: Floats, k: int, bias: float, threshold: np.float32
-    ) -> list[tuple[Composition, float]]:
+    @cached_property
+    def _pairs(self) -> Floats:
+        """`pair_feasibility`, with 1 for the pairs of saved compositions."""
+        attributes, objects = self.vocabulary.encode(
+            list(filterfalse(self._is_forbidden, self._saved))
+        )
+        pairs = np.pad(self.pair_feasibility, ((0, 1), (0, 0)))
+        pairs[attributes, objects[:, None]] = 1
+        return pairs[:-1]
+
+    @cached_property
+    def _image_side(self) -> ImageSide:
+        return self._scorer.image_side(self._pairs)
+
+    def _rank_closed(self, query: Floats, k: int, bias: float, threshold: np.float32) -> _Ranked:
         masked = self._feasibilities < threshold
-        query = np.append(self._lexicon.scored_part(vector), np.float32(bias))
+        query = np.append(query, np.float32(bias))
         rows, scores = self._index.search(query, max(k, SOFTMAX_CANDIDATES) + int(masked.sum()))
         return [
             (self.compositions[row], score)
@@ -250,18 +279,12 @@ class Recognizer:
             if not masked[row]
         ]
 
-    def _rank_open(
-        self, vector: Floats, k: int, threshold: np.float32
-    ) -> list[tuple[Composition, float]]:
+    def _rank_open(self, query: Floats, k: int, threshold: np.float32) -> _Ranked:
         bias = self.model.manifest.open_bias
-        vector = self.model.layout.with_joint(vector, self.model.joint(vector, open_world=True))
-        ranked = self._rank_closed(vector, k, bias, threshold)
+        ranked = self._rank_closed(query, k, bias, threshold)
         # The beam finds declared compositions too; those keep their scores from the index.
         found = self._open_world.search(
-            self._lexicon.scored_part(vector),
-            self._lexicon.compose_ids,
-            self.pair_feasibility >= threshold,
-            max(2 * k, BEAM),
+            query, self._scorer.compose_ids, self.pair_feasibility >= threshold, max(2 * k, BEAM)
         )
         for attributes, object_id, score in zip(*(part.tolist() for part in found), strict=True):
             composition = self.vocabulary.decode(attributes, object_id)
@@ -269,19 +292,31 @@ class Recognizer:
                 ranked.append((composition, score + bias * (composition not in self._seen)))
         return sorted(ranked, key=lambda entry: -entry[1])
 
-    def _predictions(
-        self, ranked: list[tuple[Composition, float]], k: int, open_world: bool
-    ) -> tuple[Prediction, ...]:
-        if not ranked:
-            return ()
-        manifest = self.model.manifest
-        probabilities = prediction_probabilities(
-            np.array([score for _, score in ranked], dtype=np.float32),
-            manifest.open_softmax if open_world else manifest.softmax,
-        )
+    def _in_open_world(
+        self, query: Floats, k: int, threshold: np.float32
+    ) -> tuple[_Ranked, Floats]:
+        ranked = self._rank_open(query, k, threshold)
+        return ranked, self._scorer.probabilities([score for _, score in ranked], open_world=True)
+
+    def _in_closed_world(
+        self, image: ImageScores, k: int, threshold: np.float32
+    ) -> tuple[_Ranked, Floats, Prediction | None]:
+        """Also the best answer of all, if that is not on the list."""
+        ranked = self._rank_closed(image.closed, k, self.model.manifest.bias, np.float32(-1))
+        chances = self._scorer.probabilities([score for _, score in ranked], open_world=False)
+        if ranked and ranked[0][1] >= image.highest - _ROUNDING:
+            return ranked, chances, None
+        opened, shares = self._in_open_world(image.open, 1, threshold)
+        if not opened or opened[0][0] in self._closed:
+            return ranked, chances, None
+        if not self.model.manifest.factorised:  # Its softmax over the list knows of nothing else.
+            chances *= shares[[each in self._closed for each, _ in opened]].sum() / shares.sum()
+        return ranked, chances, self._predictions(opened[:1], shares)[0]
+
+    def _predictions(self, ranked: _Ranked, probabilities: Floats) -> tuple[Prediction, ...]:
         return tuple(
             Prediction(each, score, float(probability), self.feasibility(each), self.origin(each))
-            for (each, score), probability in zip(ranked[:k], probabilities, strict=False)
+            for (each, score), probability in zip(ranked, probabilities, strict=False)
         )
 
     def _apply_rules(self) -> frozenset[tuple[str, str]]:

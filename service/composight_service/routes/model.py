@@ -37,6 +37,7 @@ def get_model(service: Running) -> schemas.ModelStatus:
         image_size=manifest.recipe.size,
         precision=manifest.recipe.precision,
         fingerprint=manifest.fingerprint,
+        calibrated=manifest.calibrated,
         text_tower=manifest.recipe.text is not None,
         regions=manifest.regions is not None,
         feasibility_threshold=manifest.feasibility_threshold,

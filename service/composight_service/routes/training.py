@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from composight_index.curation.retraining.examples import MIN_LABELS, can_train
+from composight_index.curation.retraining.examples import MIN_LABELS
 from composight_service.runtime.service import Running, queued
 from composight_service.schemas.training import Comparison, Training, TrainingTask
 
@@ -17,7 +17,7 @@ def get_training(service: Running) -> Training:
     task = trainer.task and TrainingTask.of(trainer.task, trainer.progress.share)
     comparison = service.gallery.retraining.comparison()
     return Training(
-        available=can_train(),
+        available=True,
         confirmed=service.gallery.labels.counts().confirmed,
         min_labels=MIN_LABELS,
         task=task,

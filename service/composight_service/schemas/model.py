@@ -51,6 +51,8 @@ class ModelStatus(Answer):
     """Whether words outside the vocabulary can be searched for and added."""
     regions: bool
     """Whether the model finds each object of a photo, or sees the photo only as a whole."""
+    calibrated: bool
+    """Whether labels that it had not learnt from have corrected its probabilities."""
     feasibility_threshold: float
     metrics: dict[str, float]
     device: str

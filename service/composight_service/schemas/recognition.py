@@ -22,11 +22,25 @@ class Prediction(Answer):
     score: float
     """What the list is sorted by."""
     probability: float
+    """The chance that it is right, counting the answers that the list or the vocabulary lacks."""
     feasibility: float
     """From -1 to 1."""
     origin: Origin
     masked: bool
     """Whether the model's own threshold removes it from the open world."""
+
+    @classmethod
+    def of(cls, prediction: core.Prediction, threshold: float) -> Self:
+        return cls(
+            label=prediction.label,
+            attributes=list(prediction.composition.attributes),
+            object=prediction.composition.object,
+            score=prediction.score,
+            probability=prediction.probability,
+            feasibility=prediction.feasibility,
+            origin=prediction.origin,
+            masked=is_masked(prediction.feasibility, threshold),
+        )
 
 
 class Confidence(Answer):
@@ -67,6 +81,10 @@ class Recognition(Answer):
     feasibility_threshold: float
     """The model's own, whatever `min_feasibility` was."""
     predictions: list[Prediction]
+    outside: Prediction | None = None
+    """In the closed world: the best answer of all, if that is not on the list."""
+    none: float = 0
+    """The chance that the photo shows none of the vocabulary's objects."""
     attributes: list[Confidence]
     objects: list[Confidence]
     regions: list[Region] | None = None
@@ -79,19 +97,9 @@ class Recognition(Answer):
             model=recognition.model,
             open_world=recognition.open_world,
             feasibility_threshold=threshold,
-            predictions=[
-                Prediction(
-                    label=each.label,
-                    attributes=list(each.composition.attributes),
-                    object=each.composition.object,
-                    score=each.score,
-                    probability=each.probability,
-                    feasibility=each.feasibility,
-                    origin=each.origin,
-                    masked=is_masked(each.feasibility, threshold),
-                )
-                for each in recognition.predictions
-            ],
+            predictions=[Prediction.of(each, threshold) for each in recognition.predictions],
+            outside=recognition.outside and Prediction.of(recognition.outside, threshold),
+            none=recognition.none,
             attributes=[Confidence.model_validate(each) for each in recognition.attributes],
             objects=[Confidence.model_validate(each) for each in recognition.objects],
             regions=None

@@ -77,7 +77,7 @@ class TrainingTask(Answer):
 
 class Training(Answer):
     available: bool
-    """Whether the server has the `train` extra."""
+    """Always true: training needs no extra."""
     confirmed: int
     min_labels: int
     """The fewest confirmed labels that training takes."""

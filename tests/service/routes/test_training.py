@@ -21,10 +21,17 @@ def test_copies_of_a_photo_do_not_make_up_for_too_few_labels(start):
     assert "copies" in detail
 
 
-def test_words_that_would_be_forgotten_are_named(start, other_backbone_model):
+def test_a_model_without_a_text_tower_keeps_the_words_of_no_label(start, other_backbone_model):
     client = start(model=other_backbone_model)
     label(client, range(20))
-    assert "circle, cross, blue, green" in problem(client.post("/v1/training"), 409)
+    body(client.post("/v1/training"), 202)
+    comparison = wait_until(lambda: body(client.get("/v1/training"))["comparison"])
+
+    client.post("/v1/model/switch", json={"model": comparison["new"]["model"]})
+
+    wait_until(lambda: body(client.get("/v1/model"))["id"] == comparison["new"]["model"])
+    answer = body(client.post("/v1/recognize", content=draw("green", "circle", seed=50)))
+    assert answer["predictions"][0]["label"] == "green circle"
 
 
 def test_one_training_runs_at_a_time_and_a_killed_one_is_reported(start):

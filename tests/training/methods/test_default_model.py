@@ -8,7 +8,7 @@ import torch
 
 from composight import Composition, Recognizer, Vocabulary
 from composight.errors import ConfigError, ModelError
-from composight.model import Model
+from composight.model.factorisation import compose
 from composight.model.sessions import open_session
 from composight_training.backbones import Backbone
 from composight_training.config import TrainingConfig
@@ -41,27 +41,26 @@ def test_one_image_a_composition_and_no_val_export_what_was_trained(shapes, back
 
     model = export_model(pathways, data, backbone, tmp_path / "m", method="default", seed=0)
 
-    ids = map(torch.from_numpy, data.vocabulary.encode(model.declared))
-    trained = pathways.visual(torch.from_numpy(data.features)) @ pathways.composer(*ids).T
-    recognizer = Recognizer(model)
-    for features, scores in zip(data.features, trained.detach().numpy(), strict=True):
-        best = recognizer.recognize_features(features).predictions[0]
-        assert best.composition == model.declared[scores.argmax()]
-        assert best.score == pytest.approx(scores.max(), abs=1e-3)
-    assert "No val images calibrated" in (model.path / "README.md").read_text()
-    assert b"composight_training" not in (model.path / "composer.onnx").read_bytes()
+    heads, recognizer = pathways.heads, Recognizer(model)
+    attributes, objects = heads.logits(data.features)
+    served = model.layout.joint_of(model.image_vectors(data.features))[:, :-1]
+    np.testing.assert_allclose(served, attributes, atol=1e-3)
+    for features, id in zip(data.features, objects.argmax(axis=1), strict=True):
+        best = recognizer.recognize_features(features, open_world=True).predictions[0]
+        assert best.composition.object == data.vocabulary.objects[id]
+    ids = data.vocabulary.encode(model.declared)
+    np.testing.assert_allclose(model.compose_ids(*ids), compose(heads.pair_biases, *ids), atol=1e-5)
+    assert model.manifest.calibrated
 
 
-def test_only_the_unseen_bias_turns_a_seen_composition_into_an_unseen_one(shapes, tiny_model):
-    """No training image sets a red circle against the held-out red cross, yet it scores higher."""
-    model, dataset = Model.load(tiny_model), read_dataset(shapes)
-    unbiased = Recognizer(model.with_manifest(model.manifest.model_copy(update={"bias": 0.0})))
-    served = Recognizer(model)
-    for sample in dataset.samples:
-        if sample.composition in dataset.seen:
-            assert unbiased.recognize(sample.image).predictions[0].composition == sample.composition
-            answers = served.recognize(sample.image).predictions
-            assert next(x for x in answers if x.origin == "seen").composition == sample.composition
+def test_a_trained_model_names_what_it_saw_and_what_it_did_not(shapes, tiny_model):
+    recognizer, dataset = Recognizer.load(tiny_model), read_dataset(shapes)
+    right = {True: [], False: []}
+    for sample in dataset.split("test"):
+        best = recognizer.recognize(sample.image).predictions[0]
+        right[sample.composition in dataset.seen].append(best.composition == sample.composition)
+    assert np.mean(right[True]) > 0.95
+    assert np.mean(right[False]) >= 0.5  # Of 24 compositions, from a backbone of random weights.
 
 
 def test_a_graph_that_differs_from_its_module_is_refused(tmp_path):
@@ -81,32 +80,32 @@ def test_an_all_zero_vector_stays_finite_in_onnx(tmp_path):
     assert not open_session(tmp_path / "v.onnx").run(features=features)[0].any()
 
 
-def test_the_built_in_model_answers_in_the_open_world_under_its_rules(tiny_backbone, tmp_path):
+def test_the_built_in_model_has_two_worlds_and_a_graded_mask(tiny_backbone, tmp_path):
     recognizer = Recognizer(init_model(tmp_path / "m", backbone=tiny_backbone))
 
-    answer = recognizer.recognize(draw("red", "circle"), top_k=50)
+    closed, opened = (
+        recognizer.recognize(draw("red", "circle"), top_k=50, open_world=flag)
+        for flag in (False, True)
+    )
 
-    assert answer.open_world
-    assert {each.origin for each in answer.predictions} == {"new"}
+    assert {each.origin for each in closed.predictions} == {"unseen"}
+    assert "new" in {each.origin for each in opened.predictions}
+    assert len(np.unique(recognizer.model.feasibility.round(1))) > 10
     threshold = recognizer.model.manifest.feasibility_threshold
     assert recognizer.feasibility(Composition(("ripe",), "dog")) == -1
     assert recognizer.feasibility(Composition(("ripe",), "banana")) > threshold
 
 
-def test_init_takes_only_names_from_a_data_set_and_keeps_their_prompts(
-    shapes, backbone, tiny_backbone, tmp_path
-):
+def test_init_takes_only_names_from_a_data_set(shapes, tiny_backbone, tmp_path):
     for name in ("labels.csv", "vocabulary.yaml"):
         shutil.copy(shapes / name, tmp_path)
 
     model = init_model(tmp_path / "m", tmp_path, backbone=tiny_backbone)
 
     assert (len(model.manifest.seen), len(model.manifest.unseen)) == (0, 24)
-    features = backbone.features([shapes / "images/red-bar-0.png"])
-    embedding = features[0, :64] / np.linalg.norm(features[0, :64])
-    best = Recognizer(model).recognize_features(features[0]).predictions[0]
-    cosine = backbone.texts([f"a photo of a {best.label}."])[0] @ embedding
-    assert best.score == pytest.approx(backbone.recipe.text.scale * cosine, abs=0.01)
+    assert not model.manifest.calibrated
+    assert "No held-out labels calibrated" in (model.path / "README.md").read_text()
+    assert init_model(tmp_path / "again", tmp_path, backbone=tiny_backbone).id == model.id
 
 
 def test_init_never_replaces_a_folder_of_other_files(tiny_backbone, tmp_path):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from composight.errors import DatasetError
+from composight.model.manifest import Manifest
 from composight.vocabulary import AttributeGroup
 from composight.vocabulary.composition import Composition
 from composight_training.datasets import coco, field_layout
@@ -24,8 +25,13 @@ from composight_training.datasets.splitting import hold_out, hold_out_photos
 from composight_training.datasets.vocabulary_fit import fit_vocabulary
 
 
-def read_dataset(path: str | os.PathLike[str], seed: int = 0) -> Dataset:
-    """Read labels and words; no image is decoded. `seed` matters only if a split is made."""
+def read_dataset(
+    path: str | os.PathLike[str], seed: int = 0, model: Manifest | None = None
+) -> Dataset:
+    """Read labels and words; no image is decoded. `seed` matters only if a split is made.
+
+    The data set keeps the words and the compositions of a `model` that it is to continue.
+    """
     path = Path(path)
     if not path.exists():
         raise DatasetError(f"The data set {path} does not exist.")
@@ -53,7 +59,16 @@ def read_dataset(path: str | os.PathLike[str], seed: int = 0) -> Dataset:
     written = {sample.composition for sample in samples}.union(*pairs.values())
     scenes = not pairs and are_scenes(samples)  # The field's protocol has one label an image.
     notes += [] if pairs else _kind_notes(samples, scenes)
-    vocabulary, word_notes = fit_vocabulary(words, written, scenes=scenes, given_groups=groups)
+    if model:
+        written.update(model.seen, model.unseen)
+        pairs = pairs | {"train": [*pairs.get("train", ()), *model.seen]}
+    vocabulary, word_notes = fit_vocabulary(
+        words,
+        written,
+        scenes=scenes,
+        given_groups=groups,
+        known=model.vocabulary if model else None,
+    )
     named = {each: vocabulary.composition(each.attributes, each.object) for each in written}
     samples = [replace(sample, composition=named[sample.composition]) for sample in samples]
     if scenes:

@@ -6,6 +6,7 @@ from pathlib import Path
 from composight.vocabulary import AttributeGroup, Vocabulary
 from composight.vocabulary.composition import Composition
 from composight.vocabulary.vocabulary_file import UNGROUPED, VocabularyFile, infer_vocabulary
+from composight_training.datasets.wider_vocabulary import widened_file
 
 _NAMES_SHOWN = 8
 
@@ -16,13 +17,17 @@ def fit_vocabulary(
     *,
     scenes: bool = False,
     given_groups: Mapping[str, AttributeGroup] | None = None,
+    known: Vocabulary | None = None,
 ) -> tuple[Vocabulary, list[str]]:
     """The vocabulary, and a note for each thing that did not come from the file at `path`.
 
     In `scenes`, a label may leave a `pick: one` group unknown. `given_groups` came with the
-    labels, and serve where the file has none.
+    labels, and serve where the file has none. The words of a model that is continued are `known`,
+    and there too a label may leave a group unknown.
     """
     file = VocabularyFile.read(path) if path.exists() else VocabularyFile()
+    if known:
+        file, scenes = widened_file(known, file), True
     groups, object_groups = file.attribute_groups(), dict(file.objects)
     if given_groups and not groups:
         groups = {
@@ -33,9 +38,9 @@ def fit_vocabulary(
     attributes = {name for group in groups.values() for name in group.values}
     objects = {name for names in object_groups.values() for name in names}
 
-    def name(word: str, known: set[str], other_kind: set[str]) -> str:
+    def name(word: str, own: set[str], other_kind: set[str]) -> str:
         target = file.aliases.get(word, word)
-        return word if word in known or target in other_kind - known else target
+        return word if word in own or target in other_kind - own else target
 
     used = {
         Composition(
@@ -47,12 +52,13 @@ def fit_vocabulary(
     new_attributes = sorted({word for each in used for word in each.attributes} - attributes)
     new_objects = sorted({each.object for each in used} - objects)
     notes = [
-        f"{path.name} lacks {kind} that the labels use, so they were added: {_some(new)}."
-        for kind, known, new in (
+        f"{'The model' if known else path.name} lacks {kind} that the labels use, so they were "
+        f"added: {_some(new)}."
+        for kind, listed, new in (
             ("attributes", file.attribute_groups(), new_attributes),
             ("objects", objects, new_objects),
         )
-        if known and new
+        if listed and new
     ]
     if new_objects:
         object_groups[UNGROUPED] = (*object_groups.get(UNGROUPED, ()), *new_objects)

@@ -21,12 +21,13 @@ M = TypeVar("M", bound=Method)
 
 def fit(build: Callable[[], M], data: TrainingData, config: TrainingConfig, run: Run) -> M:
     """Train what `build` makes, and return it on the CPU with its best epoch's weights."""
-    with torch.random.fork_rng(devices=[run.device] if run.device.type == "cuda" else []):
+    device = torch.device(run.device)
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(config.seed)
         method = build()
         name = _checkpoint_name(method, data, config)
         checkpoint = run.checkpoints / name if run.checkpoints else None
-        method.to(run.device)
+        method.to(device)
         optimiser = torch.optim.Adam(
             method.parameters(), method.learning_rate, weight_decay=config.weight_decay, fused=True
         )

@@ -1,10 +1,12 @@
-"""What every method hands over for export."""
+"""What each of the papers' methods hands over for export."""
 
 from dataclasses import dataclass
-
-from torch import nn
+from typing import TYPE_CHECKING
 
 from composight.arrays import Floats
+
+if TYPE_CHECKING:
+    from torch import nn
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Pathways:
     threshold: the mask's threshold, if the method has a rule of its own for it.
     """
 
-    visual: nn.Module
-    composer: nn.Module
+    visual: "nn.Module"
+    composer: "nn.Module"
     feasibility: Floats
     graph: Floats | None = None
     declared: Floats | None = None

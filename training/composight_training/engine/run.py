@@ -3,18 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import torch
+from typing import TYPE_CHECKING
 
 from composight.errors import DeviceError
 from composight.progress import Progress
 
+if TYPE_CHECKING:
+    import torch
+
 
 @dataclass(frozen=True)
 class Run:
-    """Without `checkpoints`, a killed run starts again."""
+    """`device` and `checkpoints` are for the papers' methods, which train for many epochs."""
 
-    device: torch.device = field(default_factory=lambda: torch.device("cpu"))
+    device: "torch.device | str" = "cpu"
     checkpoints: Path | None = None
     on_progress: Progress | None = None
     on_note: Callable[[str], None] | None = None
@@ -35,7 +37,9 @@ class Run:
         self.tell(message)
 
 
-def torch_device(name: str) -> torch.device:
+def torch_device(name: str) -> "torch.device":
+    import torch
+
     if name not in ("auto", "cpu", "cuda"):
         raise DeviceError(f"{name!r} is not a device; choose auto, cpu or cuda.")
     if name != "cpu" and torch.cuda.is_available():

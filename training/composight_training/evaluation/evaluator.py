@@ -1,5 +1,6 @@
 """Score a model folder on one split of a data set."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,8 +8,10 @@ from pathlib import Path
 
 from composight.errors import DatasetError, InvalidInputError
 from composight.files.output_file import check_output, output_file
+from composight.images import read as read_image
 from composight.model import Model
 from composight.model.sessions import Device
+from composight.model.trained_on import TrainedOn
 from composight.progress import Progress
 from composight_training.backbones import Backbone
 from composight_training.datasets import Dataset, read_dataset, usable_samples
@@ -67,7 +70,7 @@ def evaluate(
     if not samples:
         raise DatasetError(f"{dataset.root} has no usable {split} image. {left_out[0]}")
     dataset = replace(dataset, samples=tuple(samples))
-    notes = [*dataset.notes, *map(str, left_out)]
+    notes = [*dataset.notes, *map(str, left_out), *_trained_on(model, dataset, split)]
     if dataset.has_scenes:
         scenes = SceneOutcome.of(model, dataset, split, min_feasibility, device, on_progress)
         scene_figures = scenes.figures(notes)
@@ -82,6 +85,18 @@ def evaluate(
     _write(predictions, _ANY_PREDICTIONS, lambda: predictions_csv(outcome))
     _write(report, REPORT_OPENING, lambda: report_html(outcome, figures))
     return figures
+
+
+def _trained_on(model: Model, dataset: Dataset, split: str) -> list[str]:
+    record, photos = TrainedOn.read(model.path), dataset.photos()
+    if split == "train" or record == TrainedOn():
+        return []
+    count = sum(hashlib.sha256(read_image(each)).hexdigest() in record for each in photos)
+    note = (
+        f"The model learnt from {count} of these {len(photos)} photos, so the figures are too "
+        "high. To keep photos out of training, give them the split test in the labels."
+    )
+    return [note] if count else []
 
 
 def _write(path: PathLike | None, opening: str, text: Callable[[], str]) -> None:

@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from composight.arrays import Bools, Floats, Ints
+from composight.model import Model
 from composight.recognition.open_world import Compose
 from composight_training.datasets.training_data import TrainingData
 from composight_training.datasets.worlds import CompositionIds, World
 from composight_training.evaluation.candidates import MAX_LISTED, Candidates
 from composight_training.metrics.curve import Curve
 from composight_training.metrics.standings import Standings
+
+LOOSEST_MASK = -0.999
+"""The lowest threshold that still masks what `applies_to` and users rule out, which has -1."""
 
 _THRESHOLDS = 50
 # How many val images the open-world choice looks at, so that it stays quick.
@@ -26,6 +30,21 @@ class OperatingPoint:
     open_bias: float = 0.0
     feasibility_threshold: float = -1.0
     metrics: dict[str, float] = field(default_factory=dict)
+
+
+def operating_point(model: Model, data: TrainingData, threshold: float | None) -> OperatingPoint:
+    """`choose_operating_point` through an exported model."""
+    vectors = model.image_vectors(data.val.features)
+    return choose_operating_point(
+        model.joint(vectors),
+        model.compose(data.dataset.declared),
+        model.compose_ids,
+        data,
+        model.feasibility,
+        max_attributes=model.manifest.max_attributes,
+        threshold=threshold,
+        open_joint=model.joint(vectors, open_world=True),
+    )
 
 
 def choose_operating_point(

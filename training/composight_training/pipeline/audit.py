@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from composight.arrays import Floats, Ints
 from composight.errors import DatasetError
 from composight.model import Model
+from composight.model.factorisation import Factorisation, compose
 from composight.model.probability import logsumexp
 from composight.model.sessions import Device
 from composight.progress import Progress
@@ -20,10 +20,10 @@ from composight_training.datasets import Dataset, read_dataset, usable_samples
 from composight_training.datasets.cooccurrence import membership
 from composight_training.datasets.training_data import TrainingData
 from composight_training.datasets.worlds import CompositionIds
-from composight_training.engine.run import torch_device
+from composight_training.engine.run import Run
 from composight_training.evaluation.trial import translate, unknown_words
-from composight_training.methods.default.heads import BASE_WEIGHT, PRIOR_VARIANCES, fit_heads
-from composight_training.methods.default.text_prior import fit_text_prior
+from composight_training.methods.default.selection import Labelled, teach
+from composight_training.methods.default.text_prior import prior_heads
 
 _FOLDS = 4
 _CHUNK = 1024
@@ -74,7 +74,7 @@ def audit(
     else:
         extractor = Backbone.prepare(backbone, device=device, on_progress=on_progress)
         data = TrainingData(dataset, extractor.features(images, on_progress))
-        judgements = _cross_validated(data, labels, extractor, device, on_progress)
+        judgements = _cross_validated(data, labels, extractor, on_progress)
     suspects = [each for judgement in judgements for each in _suspects(dataset, labels, *judgement)]
     return sorted(suspects, key=lambda suspect: suspect.probability)[:limit]
 
@@ -94,35 +94,24 @@ def _cross_validated(
     data: TrainingData,
     labels: Sequence[Composition],
     backbone: Backbone,
-    device: Device,
     on_progress: Progress | None,
 ) -> Iterator[_Judgement]:
-    dataset, text = data.dataset, None
-    if backbone.recipe.text:
-        text = fit_text_prior(dataset.vocabulary, labels, backbone, on_progress, keep_exact=False)
-    ids = CompositionIds.of(labels, dataset.vocabulary)
-    folds = np.random.default_rng(0).permutation(len(dataset.samples)) % _FOLDS
+    vocabulary, samples = data.vocabulary, data.dataset.samples
+    prior = prior_heads(vocabulary, (), backbone, on_progress)
+    words = membership(CompositionIds.of([s.composition for s in samples], vocabulary), vocabulary)
+    possible = vocabulary.applicable().T
+    folds = np.random.default_rng(0).permutation(len(samples)) % _FOLDS
     for fold in np.unique(folds).tolist():
-        others = tuple(
-            replace(sample, split="val" if own == fold else "train")
-            for sample, own in zip(dataset.samples, folds, strict=True)
-        )
-        (heads,) = fit_heads(
-            TrainingData(dataset.with_samples(others), data.features),
-            backbone.recipe.blocks,
-            text.term if text else None,
-            torch_device(device),
-            PRIOR_VARIANCES[1:2],
-        )
-        rows = np.flatnonzero(folds == fold)
-        joint, vectors = heads.vectors(data.features[rows], ids)
-        if text:
-            embeddings, prompts = text.term.vectors(data.features[rows], ids)
-            joint = torch.cat([joint, BASE_WEIGHT * embeddings], dim=1)
-            vectors = torch.cat([vectors, prompts], dim=1)
+        rows, others = np.flatnonzero(folds == fold), folds != fold
+        none = np.zeros(others.sum(), bool)  # With nothing to judge by, the usual settings stand.
+        labelled = Labelled(data.features[others], words[others], val=none, fresh=none)
+        heads = teach(prior, labelled, backbone.recipe.blocks, Run()).heads
+        attributes, objects = heads.logits(data.features[rows])
+        factors = Factorisation(vocabulary, heads.pair_biases, possible, data.max_attributes)
+        joint = factors.joint(attributes, objects - logsumexp(objects), possible)[0]
         if on_progress:
             on_progress("Comparing the labels", fold + 1, folds.max() + 1)
-        yield rows, joint.numpy(), vectors.numpy()
+        yield rows, joint, compose(heads.pair_biases, *vocabulary.encode(labels))
 
 
 def _suspects(

@@ -4,10 +4,12 @@
 and prints a `RetrainingReport` on each line.
 """
 
+import hashlib
 import os
 import sys
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,25 +17,15 @@ import numpy as np
 from composight.arrays import Floats
 from composight.errors import ComposightError
 from composight.model import Model
+from composight.model.manifest import Manifest
 from composight.model.regions import Regions
 from composight.retraining_job import RetrainingJob, RetrainingReport
 from composight.vocabulary.composition import Composition, Instance
 from composight_training.backbones import Backbone
-from composight_training.config import GraphSettings, TrainingConfig, WordSettings
 from composight_training.datasets import Dataset, Sample
-from composight_training.datasets.splitting import hold_out
 from composight_training.datasets.vocabulary_fit import fit_vocabulary
-from composight_training.engine.run import Run, torch_device
-from composight_training.export import export_model
-from composight_training.methods.regions.prior import widened_prior
-from composight_training.methods.regions.training import train_regions, whole_pathways
-
-# With fewer, a val split would take labels from training and tune the model to its own noise.
-_LABELS_FOR_VAL = 200
-# Only val can give the blend's graph a weight, so without it the graph is not worth any time.
-_WITHOUT_VAL = TrainingConfig(
-    epochs=1, words=WordSettings(source="one-hot"), graph=GraphSettings(width=64)
-)
+from composight_training.engine.run import Run
+from composight_training.pipeline.default_model import Photos, train_default
 
 
 def retrain(
@@ -46,59 +38,52 @@ def retrain(
     *,
     instances: Sequence[Sequence[Instance]] = (),
     regions: Regions | None = None,
+    hashes: Sequence[str] = (),
+    unlabelled: Floats | None = None,
 ) -> None:
-    """The new model keeps the backbone, the words, the world and any regions of the `current` one.
+    """The new model continues from the `current` one, with its backbone, its words and its world.
 
-    `instances` and `regions` have an entry for each photo, as `labels` and `features` do.
+    `instances`, `regions` and `hashes` have an entry for each photo, as `labels` and `features` do.
     """
     model = Model.load(current, "cpu")
-    manifest, backbone = model.manifest, Backbone.from_model(current, "cpu")
-    photos = instances if regions is not None else [(Instance(each),) for each in labels]
-    dataset = _dataset(words, photos, model.declared)
-    config = TrainingConfig() if dataset.split("val") else _WITHOUT_VAL
     run.progress("Reading the vocabulary", 0, 1)
-    pathways, data = whole_pathways(dataset, features, backbone, config, run)
-    head = model.regions
-    if head and head.vocabulary != dataset.vocabulary:
-        head = widened_prior(head, dataset.vocabulary, backbone)
-    # One object without a box says nothing of the photo's others.
-    rows = [row for row, own in enumerate(photos) if len(own) > 1 or own[0].box]
-    if head and regions is not None and rows:
-        named = list(dataset.photos().values())
-        chosen = [named[row] for row in rows]
-        head = train_regions(head, chosen, features[rows], regions[rows], backbone, run)
-    run.progress("Exporting the model", 0, 1)
-    export_model(
-        pathways,
-        data,
-        backbone,
+    objects = instances if regions is not None else [(Instance(each),) for each in labels]
+    dataset = _dataset(words, objects, model.manifest)
+    run = replace(run, notes=list(dataset.notes))
+    hashes = hashes or [hashlib.sha256(row.tobytes()).hexdigest() for row in features]
+    train_default(
+        dataset,
+        Photos(hashes, features, regions, unlabelled),
+        Backbone.from_model(current, "cpu"),
         out,
-        method=config.method,
-        seed=config.seed,
-        notes=(*dataset.notes, *run.notes),
+        run,
+        earlier=model,
         # A closed world of the few labelled compositions could name nothing else.
-        open_world=manifest.open_world or not (manifest.seen or manifest.unseen),
-        regions=head,
+        open_world=model.manifest.open_world or not model.declared,
     )
 
 
-def _dataset(
-    words: Path, photos: Sequence[Sequence[Instance]], kept: Sequence[Composition]
-) -> Dataset:
+def _dataset(words: Path, photos: Sequence[Sequence[Instance]], model: Manifest) -> Dataset:
     labels = [each.composition for own in photos for each in own]
-    vocabulary, notes = fit_vocabulary(words, {*labels, *kept})
-    named = {
-        each: vocabulary.composition(each.attributes, each.object) for each in (*kept, *labels)
-    }
+    written = (*model.seen, *model.unseen, *labels)
+    # As in scenes, a label may leave a `pick: one` group unknown.
+    vocabulary, notes = fit_vocabulary(words, set(written), scenes=True)
+    named = {each: vocabulary.composition(each.attributes, each.object) for each in written}
     samples = [
         Sample(Path(str(row)), named[each.composition], "train", row, each.box)
         for row, own in enumerate(photos)
         for each in own
     ]
-    if sum(len(own) == 1 for own in photos) >= _LABELS_FOR_VAL:
-        samples = hold_out(samples, ["val"], seed=0)
-    dataset = Dataset(Path(), (), vocabulary, tuple(named.values()), frozenset(), tuple(notes))
-    return dataset.with_samples(tuple(samples))
+    return Dataset(
+        Path(),
+        (),
+        vocabulary,
+        tuple(dict.fromkeys(named.values())),
+        frozenset(),
+        tuple(notes),
+        listed={"train": frozenset(named[each] for each in model.seen)},
+        read_as_scenes=any(len(own) > 1 or own[0].box for own in photos),
+    ).with_samples(tuple(samples))
 
 
 def _report(report: RetrainingReport) -> None:
@@ -118,11 +103,22 @@ def _follow_parent() -> None:
 def _main(folder: Path) -> None:
     job = RetrainingJob.read(folder)
     try:
-        run = Run(torch_device(job.device), on_progress=_on_progress)
-        features = np.load(job.features_file)
+        features, unlabelled = np.load(job.features_file), np.load(job.unlabelled_file)
         regions = Regions.unpack(np.load(job.regions_file)) if job.regions_file.exists() else None
-        given = job.model, job.vocabulary_file, job.labels, features
-        retrain(*given, job.new_model, run, instances=job.instances, regions=regions)
+        every = len(job.labels)
+        for count, out in ((every - job.held_out, job.trial_model), (every, job.new_model)):
+            retrain(
+                job.model,
+                job.vocabulary_file,
+                job.labels[:count],
+                features[:count],
+                out,
+                Run(on_progress=_on_progress),
+                instances=job.instances[:count],
+                regions=None if regions is None else regions[:count],
+                hashes=job.hashes[:count],
+                unlabelled=unlabelled,
+            )
     except ComposightError as error:
         _report(RetrainingReport(error=str(error)))
         sys.exit(1)

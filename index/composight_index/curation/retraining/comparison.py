@@ -36,13 +36,14 @@ class Comparison:
     finished: datetime | None = None
 
 
-def compare(examples: Examples, new: Recognizer, on_progress: Progress) -> Comparison:
+def compare(examples: Examples, trial: Recognizer, new: str, on_progress: Progress) -> Comparison:
+    """The `trial` model stands in for the `new` one, which has learnt the held-out labels too."""
     held_out, current = examples.held_out, examples.current
     before, after = [], []
     for done, example in enumerate(held_out):
         on_progress("Comparing the models", done, len(held_out))
         before.append(_verdict(current, example, current))
-        after.append(_verdict(new, example, current))
+        after.append(_verdict(trial, example, current))
     differences = [
         Difference(
             id=example.id,
@@ -57,7 +58,7 @@ def compare(examples: Examples, new: Recognizer, on_progress: Progress) -> Compa
         trained_on=len(examples.training),
         held_out=len(held_out),
         current=accuracy(current.model.id, before),
-        new=accuracy(new.model.id, after),
+        new=accuracy(new, after),
         differences=differences[:_LISTED_DIFFERENCES],
         notes=examples.notes,
         finished=datetime.now(UTC),

@@ -4,24 +4,27 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.util import find_spec
+
+import numpy as np
 
 from composight.arrays import Floats
-from composight.errors import ConflictError, MissingExtraError, NotFoundError, UnknownWordError
-from composight.model.manifest import TRAINED_ON
+from composight.errors import ConflictError, NotFoundError, UnknownWordError
+from composight.model import Model
+from composight.model.trained_on import TrainedOn
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.composition import Composition, Instance
 from composight_index.curation.labels import Label, Labels
-from composight_index.curation.labels.guesses import stored_regions
+from composight_index.curation.labels.guesses import singles, stored_regions
 from composight_index.curation.labels.label import check_instances, is_scene
 from composight_index.models.active_model import ActiveModel
 from composight_index.records import MAX_PAGE
-from composight_index.storage.tables.image_table import ImageTable
+from composight_index.storage.tables.image_table import ImageTable, unpack
 
 MIN_LABELS = 20
 
 _HELD_OUT_SHARE = 0.2
 _MAX_HELD_OUT = 1000
+_MAX_UNLABELLED = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,10 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Examples:
-    """`current` is the model that the features belong to, and that the new one must beat."""
+    """`current` is the model that the features belong to, and that the new one must beat.
+
+    A trial model learns from `training` and is compared on `held_out`. The new one learns both.
+    """
 
     current: Recognizer
     training: list[Example]
@@ -49,14 +55,8 @@ class Examples:
     notes: list[str]
 
 
-def can_train() -> bool:
-    return find_spec("torch") is not None
-
-
 def gather(images: ImageTable, active: ActiveModel, entered: Labels) -> Examples:
     """Raises at once, with the remedy, if no model can be trained."""
-    if not can_train():
-        raise MissingExtraError("Training needs the train extra: pip install 'composight[train]'")
     current = active.view.recognizer
     stored = dict(zip(*entered.features(), strict=True))
     regions = stored_regions(images, current.model, stored)
@@ -85,16 +85,14 @@ def gather(images: ImageTable, active: ActiveModel, entered: Labels) -> Examples
         shortage = f"Training needs {MIN_LABELS} confirmed labels, and there are {len(usable)}."
         raise ConflictError(" ".join([shortage, *notes, "Label more photos first."]))
 
-    record = current.model.path / TRAINED_ON
-    known = set(record.read_text().split()) if record.exists() else set()
-    if current.model.manifest.seen and not known:
+    known = TrainedOn.read(current.model.path)
+    if current.model.manifest.seen and known == TrainedOn():
         notes.append(
-            "The current model was trained outside this gallery. The new one learns from the "
-            "gallery's labels alone, and if the current one saw the held-out photos there, its "
-            "figures are too high."
+            "The current model does not say which photos it was trained on. If it saw the "
+            "held-out ones, the figures of both models are too high."
         )
     # Hashes are as good as a shuffle, and the same every time.
-    fresh = sorted(usable.keys() - known)
+    fresh = sorted(sha256 for sha256 in usable if sha256 not in known)
     if not fresh:
         raise ConflictError(
             "The current model was trained on every labelled photo, so none is left to compare "
@@ -103,8 +101,16 @@ def gather(images: ImageTable, active: ActiveModel, entered: Labels) -> Examples
     count = min(math.ceil(_HELD_OUT_SHARE * len(usable)), _MAX_HELD_OUT)
     held_out = [usable.pop(sha256) for sha256 in fresh[:count]]
     training = [usable[sha256] for sha256 in sorted(usable)]
-    _check_coverage(current, training)
     return Examples(current, training, held_out, notes)
+
+
+def unlabelled_features(images: ImageTable, model: Model) -> Floats:
+    """[N, F] of a sample of the photos of one object that have no confirmed label."""
+    stored = images.features(model.fingerprint, images.unlabelled(_MAX_UNLABELLED))
+    chosen = sorted(singles(model, stored, stored_regions(images, model, stored)))
+    if not chosen:
+        return np.empty((0, model.manifest.recipe.width), np.float32)
+    return unpack([stored[sha256] for sha256 in chosen])
 
 
 def _confirmed(labels: Labels) -> Iterator[Label]:
@@ -113,21 +119,3 @@ def _confirmed(labels: Labels) -> Iterator[Label]:
     while page.next:
         page = labels.page(confirmed=True, after=page.next, limit=MAX_PAGE)
         yield from page.items
-
-
-def _check_coverage(current: Recognizer, training: list[Example]) -> None:
-    """A text tower keeps the words that no label uses. Without one they would be forgotten."""
-    if current.model.manifest.recipe.text:
-        return
-    labels = [each.composition for example in training for each in example.instances]
-    vocabulary = current.vocabulary
-    lacking = [
-        *sorted(set(vocabulary.objects) - {each.object for each in labels}),
-        *sorted(set(vocabulary.attributes).difference(*(each.attributes for each in labels))),
-    ]
-    if lacking:
-        more = f" and {len(lacking) - 10} more" if len(lacking) > 10 else ""
-        raise ConflictError(
-            "This model's backbone has no text tower, so a new model would forget the words that "
-            f"it has no labels for. Label a few photos of each: {', '.join(lacking[:10])}{more}."
-        )

@@ -1,4 +1,4 @@
-"""Runs the training in a child process, so that the server never holds torch or its memory."""
+"""Runs the training in a child process, whose memory the server never holds."""
 
 import queue
 import subprocess
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from composight.arrays import Floats
 from composight.errors import UnavailableError
 from composight.model.sessions import Device
 from composight.progress import Progress
@@ -19,22 +20,26 @@ _SECONDS_BETWEEN_REPORTS = 0.25
 _KILLED = -9  # By SIGKILL, which Windows has no name for.
 
 
-def train_apart(examples: Examples, folder: Path, device: Device, on_progress: Progress) -> Path:
-    """The new model, inside `folder`. `on_progress` is called often, and may raise to cancel."""
-    current, training = examples.current, examples.training
+def train_apart(
+    examples: Examples, unlabelled: Floats, folder: Path, device: Device, on_progress: Progress
+) -> RetrainingJob:
+    """Its models lie inside `folder`. `on_progress` is called often, and may raise to cancel."""
+    current, training = examples.current, [*examples.training, *examples.held_out]
     job = RetrainingJob(
         folder=folder,
         model=current.model.path,
         device=device,
         labels=tuple(each.composition for each in training),
         instances=tuple(each.instances for each in training),
+        hashes=tuple(each.sha256 for each in training),
+        held_out=len(examples.held_out),
     )
     features = np.stack([each.features for each in training])
     regions = [np.frombuffer(each.regions, np.uint8) for each in training if each.regions]
-    job.write(current.vocabulary, features, np.stack(regions) if regions else None)
+    job.write(current.vocabulary, features, unlabelled, np.stack(regions) if regions else None)
     command = [sys.executable, "-P", "-m", "composight_training.pipeline.retraining", str(folder)]
     reports: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-    latest = RetrainingReport(stage="Loading PyTorch")
+    latest = RetrainingReport(stage="Starting the training")
     # In a session of its own, Ctrl-C reaches the parent alone, which then ends the child.
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
@@ -52,7 +57,7 @@ def train_apart(examples: Examples, folder: Path, device: Device, on_progress: P
             reader.join()
     if child.returncode:
         raise UnavailableError(latest.error or _ending(child.returncode))
-    return job.new_model
+    return job
 
 
 def _ending(code: int) -> str:

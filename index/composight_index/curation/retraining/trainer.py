@@ -12,13 +12,13 @@ from pydantic import TypeAdapter
 from composight.errors import ConflictError, StorageError
 from composight.files.folders import scratch_folder
 from composight.model import Model
-from composight.model.manifest import TRAINED_ON
+from composight.model.manifest import read_manifest
 from composight.model.sessions import Device
 from composight.progress import Progress
 from composight.recognition.recognizer import Recognizer
 from composight_index.curation.labels import Labels
 from composight_index.curation.retraining.comparison import Comparison, compare
-from composight_index.curation.retraining.examples import Examples, gather
+from composight_index.curation.retraining.examples import Examples, gather, unlabelled_features
 from composight_index.curation.retraining.process import train_apart
 from composight_index.models.active_model import ActiveModel
 from composight_index.storage.files.local_files import replacing
@@ -74,17 +74,19 @@ class Retraining:
 
     def _train(self, examples: Examples, device: Device, on_progress: Progress) -> Comparison:
         with scratch_folder(self._folder / "work") as work:
-            folder = train_apart(examples, work, device, on_progress)
-            new = Recognizer(Model.load(folder, "cpu"), examples.current.customisation, "cpu")
-            comparison = compare(examples, new, on_progress)
-            (folder / TRAINED_ON).write_text("".join(f"{e.sha256}\n" for e in examples.training))
+            current = examples.current
+            unlabelled = unlabelled_features(self._store.images, current.model)
+            job = train_apart(examples, unlabelled, work, device, on_progress)
+            trial = Recognizer(Model.load(job.trial_model, "cpu"), current.customisation, "cpu")
+            new = read_manifest(job.new_model).id
+            comparison = compare(examples, trial, new, on_progress)
             earlier = self.offered()
-            if not (self._folder / new.model.id).exists():
-                folder.rename(self._folder / new.model.id)
+            if not (self._folder / new).exists():
+                job.new_model.rename(self._folder / new)
             with replacing(self._folder / _COMPARISON) as file:
                 file.write(TypeAdapter(Comparison).dump_json(comparison))
         # Only what the comparison named: the data folder may be one that the user also works in.
-        for id in earlier.keys() - {new.model.id}:
+        for id in earlier.keys() - {new}:
             shutil.rmtree(earlier[id], ignore_errors=True)
         return comparison
 

@@ -126,6 +126,14 @@ class ImageTable:
         rows = self._database.rows(_FEATURES, fingerprint=fingerprint, hashes=list(hashes))
         return {row[0]: row[1] for row in rows}
 
+    def unlabelled(self, limit: int) -> list[str]:
+        """The lowest content hashes that have no confirmed label, which are a fair sample."""
+        labelled = images.join(labels, labels.c.id == images.c.id)
+        confirmed = select(images.c.sha256).select_from(labelled).where(labels.c.confirmed)
+        hashes = select(images.c.sha256).where(images.c.sha256.not_in(confirmed.correlate(None)))
+        rows = self._database.rows(hashes.distinct().order_by(images.c.sha256).limit(limit))
+        return [row.sha256 for row in rows]
+
     def add_features(self, write: Write, fingerprint: str, vectors: Mapping[str, bytes]) -> None:
         rows = [
             {"sha256": sha256, "fingerprint": fingerprint, "vector": vector}

@@ -1,5 +1,5 @@
-"""The default method: the text tower's prior, word heads and the graph model, as one model."""
+"""The default method: a logit for each word, from the text tower and then from labels."""
 
-from composight_training.methods.default.training import train_blend
+from composight_training.methods.default.training import Fitted, fit_default, train_blend
 
-__all__ = ["train_blend"]
+__all__ = ["Fitted", "fit_default", "train_blend"]

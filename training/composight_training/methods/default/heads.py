@@ -1,98 +1,194 @@
-"""A linear head for each attribute and object, fitted to what the text prior gets wrong."""
+"""Fits the heads to labels. Gaussian priors hold every weight near where it started."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
+import numpy as np
+from scipy.linalg import block_diag
 
-from composight_training.datasets.cooccurrence import membership
-from composight_training.datasets.training_data import TrainingData
-from composight_training.engine.layers import unit
-from composight_training.engine.optimise import minimise
-from composight_training.methods.default.sum_of_terms import Additive, Term, linear
+from composight.arrays import Floats, Ints
+from composight.model.factorisation import Softmaxes
+from composight.model.probability import logsumexp
+from composight.vocabulary import Vocabulary
+from composight_training.engine.posterior import most_probable
+from composight_training.methods.default.word_heads import WordHeads
 
-# Of each weight's Gaussian prior. A prior fades as labels grow; a fixed decay would not.
-PRIOR_VARIANCES = (0.003, 0.011, 0.04)
-BASE_WEIGHT = 0.7
-_FREQUENCY_WEIGHT = 0.8
-# A large constant input frees the biases: the text tower's leaning to some words is the first thing
-# that a few labels can correct.
-_BIAS_INPUT = 10.0
-_SCORES_AT_ONCE = 1 << 24
-
-
-class _Normalise(nn.Module):
-    """Unit length for the pooled block, whose direction alone is trained to mean something."""
-
-    def __init__(self, pooled: int) -> None:
-        super().__init__()
-        self.pooled = pooled
-
-    def forward(self, features: Tensor) -> Tensor:
-        return torch.cat([unit(features[:, : self.pooled]), features[:, self.pooled :]], dim=1)
+# Standard deviations of the priors, besides the weights'. Chosen on validation photos.
+_SCALE, _BIAS = 0.25, 0.5
+_GROUP_OF_OBJECT, _PAIR = 0.7, 0.4
+# An object without labels competes this many nats lower, over the count of the right one's labels.
+# So one label of a sneaker does not teach that all shoes are sneakers, and twenty labels may.
+_UNLABELLED_HANDICAP = 6.0
+_LARGEST_LOGIT = 60.0
 
 
-def fit_heads(
-    data: TrainingData,
-    blocks: Sequence[int],
-    base: Term | None,
-    device: torch.device,
-    variances: Sequence[float] = PRIOR_VARIANCES,
-) -> Iterator[Term]:
-    """Heads for each of `variances`, on top of the scores of `base`, if there is one.
+@dataclass(frozen=True)
+class Projection:
+    """From the features to each block's main directions, slightly whitened."""
 
-    The softmax runs over the seen compositions, with a fixed offset for their frequency. So a
-    head learns what its word looks like, and not which words happened to meet in training.
-    """
-    train, vocabulary = data.train, data.vocabulary
-    normalise = _Normalise(blocks[0])
-    features = normalise(torch.from_numpy(train.features))
-    mean = features.mean(dim=0)
-    projection = _projection(features - mean, blocks)
-    inputs = F.pad((features - mean) @ projection, (0, 1), value=_BIAS_INPUT).to(device)
-    words = torch.from_numpy(membership(train.ids, vocabulary)).to(device)
-    truth = torch.from_numpy(train.truth).to(device)
-    counts = torch.bincount(truth, minlength=len(words))
-    frequencies = _FREQUENCY_WEIGHT * counts.clamp(min=0.1).log()
-    images, compositions = torch.zeros(len(truth), 1), torch.zeros(len(words), 1)
-    if base:
-        images, compositions = base.vectors(train.features, train.ids)
-    images, compositions = BASE_WEIGHT * images.to(device), compositions.to(device)
-    weights = torch.zeros(inputs.shape[1], words.shape[1], device=device)
-    step = max(_SCORES_AT_ONCE // len(words), 1)
-    chunks = [slice(start, start + step) for start in range(0, len(truth), step)]
+    mean: Floats
+    matrix: Floats
 
-    for variance in variances:
+    @classmethod
+    def of(cls, inputs: Floats, blocks: Sequence[int]) -> "Projection":
+        mean, parts = inputs[:, : sum(blocks)].mean(axis=0), []
+        for number, (start, stop) in enumerate(pairwise(accumulate(blocks, initial=0))):
+            rank, length = (768, 10.0) if number == 0 else (256, 4.0)
+            variances, directions = _components(inputs[:, start:stop] - mean[start:stop], rank)
+            # The floor keeps directions that a few images happen not to vary in from growing.
+            gains = (variances + 0.05 * variances.sum() / min(rank, stop - start) + 1e-12) ** -0.25
+            spread = np.sqrt((variances * gains**2).sum())
+            parts.append(directions * gains * length / spread if spread > 1e-6 else 0 * directions)
+        return cls(mean, block_diag(*parts).astype(np.float32))
 
-        def terms(variance: float = variance) -> Iterator[Tensor]:
-            yield weights.square().sum() / (2 * variance * len(truth))
-            for rows in chunks:
-                offsets = torch.addmm(frequencies, images[rows], compositions.T)
-                scores = torch.addmm(offsets, inputs[rows] @ weights, words.T)
-                yield F.cross_entropy(scores, truth[rows], reduction="sum") / len(truth)
+    def __call__(self, inputs: Floats) -> Floats:
+        return (inputs[:, : len(self.mean)] - self.mean) @ self.matrix
 
-        minimise([weights], terms, steps=50)
-        folded = projection @ weights[:-1].cpu()
-        yield Term(
-            nn.Sequential(
-                normalise, linear(folded, _BIAS_INPUT * weights[-1].cpu() - mean @ folded)
-            ),
-            Additive(torch.eye(words.shape[1]), len(vocabulary.attributes)),
+
+@dataclass(frozen=True)
+class Change:
+    """To some words' logits: they grow by `growth` about `centre`, and gain a linear term."""
+
+    growth: Floats
+    centre: Floats
+    weights: Floats
+    biases: Floats
+
+    def __call__(self, logits: Floats, projected: Floats) -> Floats:
+        return (
+            logits + self.growth * (logits - self.centre) + projected @ self.weights + self.biases
         )
 
 
-def _projection(centred: Tensor, blocks: Sequence[int]) -> Tensor:
-    """[F, K]: each block's main directions, slightly whitened, with the later blocks quieter."""
-    parts = []
-    for number, block in enumerate(centred.tensor_split(list(accumulate(blocks))[:-1], dim=1)):
-        rank, length = (768, 10.0) if number == 0 else (256, 4.0)
-        variances, directions = torch.linalg.eigh((block.T @ block / len(block)).double())
-        variances, directions = variances[-rank:].clamp(min=0), directions[:, -rank:]
-        # The floor keeps directions that a few images happen not to vary in from being blown up.
-        gains = (variances + 0.05 * variances.mean() + 1e-12) ** -0.25
-        spread = (variances * gains**2).sum().sqrt()
-        parts.append(directions * gains * length / spread if spread > 1e-6 else 0 * directions)
-    projection: Tensor = torch.block_diag(*parts).float()  # type: ignore[no-untyped-call]
-    return projection
+def changed(heads: WordHeads, projection: Projection, words: slice, change: Change) -> WordHeads:
+    weights, biases = heads.weights.copy(), heads.biases.copy()
+    folded = projection.matrix @ change.weights
+    weights[:, words] *= 1 + change.growth
+    weights[: len(folded), words] += folded
+    biases[words] += change.growth * (biases[words] - change.centre)
+    biases[words] += change.biases - projection.mean @ folded
+    return replace(heads, weights=weights, biases=biases)
+
+
+def fit_objects(
+    logits: Floats,
+    projected: Floats,
+    truth: Floats,
+    variance: float,
+    *,
+    weights_only: bool = False,
+    level: bool = False,
+) -> Change:
+    """`truth` [N, O] has a distribution for each photo. An object that has none stays as it is.
+
+    With `level`, the biases add up to nothing: labelled objects gain only where photos look so.
+    """
+    counts, spread = truth.sum(axis=0), np.float32(np.sqrt(variance))
+    taught = np.flatnonzero(counts >= 0.5)
+    handicap = (counts < 0.5) * (_UNLABELLED_HANDICAP / (truth @ counts))[:, None]
+    logits = logits - logits.max(axis=1, keepdims=True)
+    bias, scale = (0.0, 0.0) if weights_only else (_BIAS, _SCALE)
+
+    def bias_term(values: Floats) -> Floats:
+        term: Floats = np.float32(bias) * (values - level * values.mean())
+        return term
+
+    def loss(weights: Floats, biases: Floats, growth: Floats) -> tuple[float, list[Floats]]:
+        scores = logits * (1 + scale * growth) - handicap
+        scores[:, taught] += projected @ (spread * weights) + bias_term(biases)
+        scores -= logsumexp(scores)
+        errors = np.exp(scores) - truth
+        own = errors[:, taught]
+        gradients = [
+            spread * (projected.T @ own),
+            bias_term(own.sum(0)),
+            scale * (errors * logits).sum(),
+        ]
+        return -float((scores * truth).sum(dtype=np.float64)), gradients
+
+    found = most_probable(loss, [(projected.shape[1], len(taught)), (len(taught),), (1,)])
+    weights = np.zeros((projected.shape[1] + 1, len(counts)), np.float32)
+    weights[:, taught] = np.vstack([spread * found[0], bias_term(found[1])])
+    return Change(scale * found[2], np.zeros(1, np.float32), weights[:-1], weights[-1])
+
+
+@dataclass(frozen=True)
+class AttributeTruth:
+    """`present` [N, A] and `objects` [N] are the labels.
+
+    `counted` [N, S] has the softmaxes that apply, less the required ones that a label leaves open.
+    """
+
+    softmaxes: Softmaxes
+    present: Floats
+    objects: Ints
+    counted: Floats
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, words: Floats) -> "AttributeTruth":
+        softmaxes = Softmaxes(vocabulary)
+        present, objects = np.split(words, [len(vocabulary.attributes)], axis=1)
+        ids = objects.argmax(axis=1)
+        optional = vocabulary.applicable()[softmaxes.starts].T[ids] & softmaxes.optional
+        return cls(softmaxes, present, ids, np.maximum(present @ softmaxes.membership, optional))
+
+    def loss(self, logits: Floats) -> tuple[float, Floats]:
+        """The negative log-likelihood and its gradient, for logits that have their pair biases."""
+        logits = logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
+        odds, ids = np.exp(logits), self.softmaxes.ids
+        partitions = odds @ self.softmaxes.membership + self.softmaxes.optional
+        loss = (np.log(partitions) * self.counted).sum(dtype=np.float64)
+        errors = odds * (self.counted / partitions)[:, ids] - self.present
+        return float(loss - (logits * self.present).sum(dtype=np.float64)), errors
+
+
+def fit_attributes(
+    logits: Floats, pair_biases: Floats, projected: Floats, truth: AttributeTruth, variance: float
+) -> tuple[Change, Floats, Floats]:
+    """Also what to add to the pair biases: for an object's whole groups, and for single pairs.
+
+    The biases explain that most wallets are brown, so the head of brown need not learn wallets.
+    A word without labels keeps its head, and only gets rarer with the objects that lacked it.
+    """
+    membership, ids = truth.softmaxes.membership, truth.softmaxes.ids
+    taught, spread = np.flatnonzero(truth.present.any(axis=0)), np.float32(np.sqrt(variance))
+    grows = _SCALE * membership[taught].any(axis=0).astype(np.float32)
+    objects, places = np.unique(truth.objects, return_inverse=True)
+    owners = np.eye(len(objects), dtype=np.float32)[places]
+    centre = logits.mean(axis=0)
+    start, centred = logits + pair_biases[truth.objects], logits - centre
+
+    def loss(
+        weights: Floats, biases: Floats, growth: Floats, groups: Floats, pairs: Floats
+    ) -> tuple[float, list[Floats]]:
+        scores = start + centred * (grows * growth)[ids]
+        scores += (_GROUP_OF_OBJECT * groups[:, ids] + _PAIR * pairs)[places]
+        scores[:, taught] += projected @ (spread * weights) + _BIAS * biases
+        total, errors = truth.loss(scores)
+        own, by_object = errors[:, taught], owners.T @ errors
+        return total, [
+            spread * (projected.T @ own),
+            _BIAS * own.sum(axis=0),
+            grows * ((errors * centred).sum(axis=0) @ membership),
+            _GROUP_OF_OBJECT * by_object @ membership,
+            _PAIR * by_object,
+        ]
+
+    count, softmaxes = membership.shape
+    shapes = [(projected.shape[1], len(taught)), (len(taught),), (softmaxes,)]
+    found = most_probable(loss, [*shapes, (len(objects), softmaxes), (len(objects), count)])
+    weights = np.zeros((projected.shape[1] + 1, count), np.float32)
+    weights[:, taught] = np.vstack([spread * found[0], _BIAS * found[1]])
+    groups, pairs = np.zeros_like(pair_biases), np.zeros_like(pair_biases)
+    groups[objects], pairs[objects] = _GROUP_OF_OBJECT * found[3][:, ids], _PAIR * found[4]
+    return Change((grows * found[2])[ids], centre, weights[:-1], weights[-1]), groups, pairs
+
+
+def _components(centred: Floats, rank: int) -> tuple[Floats, Floats]:
+    """The largest variances [K], and their directions [F, K]."""
+    if len(centred) < centred.shape[1] / 2:
+        _, values, rows = np.linalg.svd(centred, full_matrices=False)
+        return values[:rank] ** 2 / len(centred), rows[:rank].T
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(centred))
+    return variances[-rank:].clip(min=0), directions[:, -rank:]

@@ -1,42 +1,41 @@
-"""What the text tower knows of each composition, distilled so that serving never runs it."""
+"""What the text tower knows of each word, distilled so that serving never runs it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
+from composight.arrays import Floats
 from composight.errors import ModelError
+from composight.model.factorisation import Softmaxes
 from composight.model.prompts import prompt
 from composight.progress import Progress
 from composight.vocabulary import Vocabulary
 from composight.vocabulary.composition import Composition
+from composight.vocabulary.vocabulary_file import builtin_vocabulary
 from composight_training.backbones import Backbone
-from composight_training.datasets.cooccurrence import membership
+from composight_training.datasets.cooccurrence import Cooccurrence, membership
 from composight_training.datasets.worlds import CompositionIds
-from composight_training.engine.layers import Rescale, unit
-from composight_training.methods.default.sum_of_terms import Additive, Term, linear
+from composight_training.methods.default.word_heads import Inputs, WordHeads
 
-# In nats. The text tower likes longer prompts, so an optional attribute must earn its place.
-OPTIONAL_COST = 1.0
-MAX_PROMPTS = 2000
-_OBJECTS_PER_ATTRIBUTE = 4
+_PROMPTS = 700  # Each costs a run of the text tower. Only a large vocabulary gets more.
+_FEWEST_OBJECTS, _MOST_OBJECTS = 4, 12  # That each attribute is prompted with.
 _RIDGE = 0.05
-# Directions kept, beyond the additive ones, for what whole prompts say of particular compositions.
-_EXTRA_RANK = 128
+# The text tower is less sure of attributes than it is right. Chosen on validation photos.
+_ATTRIBUTE_SCALE = 1.4
+# In nats. It likes longer prompts, so an optional attribute must earn its place.
+_OPTIONAL_COST = 0.7
+# How often a thing takes a value of an optional group, until a list of compositions says more.
+_RARE, _USUAL, _USUAL_GROUPS = 0.2, 0.85, ("colour", "audience")
+_LISTED_WEIGHT = 1.0  # That guess counts as this many compositions.
 
 
 @dataclass(frozen=True)
 class TextPrior:
-    """`exact` holds the tower's own vector, in the term's coordinates, for each prompted one.
+    """A prompt's vector is near the sum of its rows in `attributes` [A, E] and `objects` [O, E]."""
 
-    `attributes` [A, E] is what each attribute adds to a prompt.
-    """
-
-    term: Term
-    attributes: Tensor
-    exact: dict[Composition, Tensor]
+    attributes: Floats
+    objects: Floats
 
 
 def fit_text_prior(
@@ -45,58 +44,89 @@ def fit_text_prior(
     backbone: Backbone,
     on_progress: Progress | None,
     *,
-    keep_exact: bool,
+    thorough: bool = False,
 ) -> TextPrior:
-    """Fit a vector for each word, such that a prompt is the unit-length sum of its words'.
-
-    A word's vector is fitted from whole prompts. The prompt of the word alone does far worse.
-    """
-    text = backbone.recipe.text
-    if text is None:
+    """A word's vector is fitted from whole prompts. The prompt of the word alone does far worse."""
+    if backbone.recipe.text is None:
         raise ModelError(
             f"The backbone {backbone.recipe.backbone} has no text tower, so it needs labels. "
             "Use SigLIP 2, or `composight train`."
         )
-    prompted = _sample(vocabulary, compositions)
-    texts = [prompt([each.label]) for each in prompted]
-    prompts = torch.from_numpy(backbone.texts(texts, on_progress))
-    words = torch.from_numpy(membership(CompositionIds.of(prompted, vocabulary), vocabulary))
-    mean, count = prompts.mean(dim=0), len(vocabulary.attributes)
-    table = torch.linalg.solve(
-        words.T @ words + _RIDGE * torch.eye(words.shape[1]), words.T @ (prompts - mean)
+    prompted = _every_word(vocabulary, _FEWEST_OBJECTS)
+    more = [compositions[i] for i in np.random.default_rng(0).permutation(len(compositions))]
+    if thorough and len(more) < _MOST_OBJECTS * len(vocabulary.attributes):
+        more += _every_word(vocabulary, _MOST_OBJECTS)
+    prompted = list(dict.fromkeys([*prompted, *more]))[: max(_PROMPTS, len(prompted))]
+    prompts = backbone.texts([prompt([each.label]) for each in prompted], on_progress)
+    words = membership(CompositionIds.of(prompted, vocabulary), vocabulary)
+    ridge = _RIDGE * np.eye(words.shape[1], dtype=np.float32)
+    table = np.linalg.solve(words.T @ words + ridge, words.T @ (prompts - prompts.mean(axis=0)))
+    return TextPrior(*np.split(table.astype(np.float32), [len(vocabulary.attributes)]))
+
+
+def text_heads(
+    vocabulary: Vocabulary,
+    listed: Sequence[Composition],
+    backbone: Backbone,
+    on_progress: Progress | None,
+) -> WordHeads:
+    """Heads that need no labels. `listed` says which objects take which kinds of attribute."""
+    prior = fit_text_prior(vocabulary, listed, backbone, on_progress, thorough=True)
+    softmaxes, width = Softmaxes(vocabulary), prior.objects.shape[1]
+    scale = backbone.recipe.text.scale if backbone.recipe.text else 1
+    weights = scale * np.vstack([_ATTRIBUTE_SCALE * prior.attributes, prior.objects]).T
+    costs = np.pad(_OPTIONAL_COST * softmaxes.optional[softmaxes.ids], (0, len(prior.objects)))
+    return WordHeads(
+        vocabulary,
+        Inputs(width, width),
+        weights.astype(np.float32),
+        -costs.astype(np.float32),
+        listed_biases(vocabulary, listed),
     )
-    table[count:] += mean
-    basis = _directions(table, len(table))
-    if keep_exact:
-        rest = prompts - prompts @ basis @ basis.T
-        basis = _directions(torch.cat([basis, _directions(rest, _EXTRA_RANK)], dim=1).T, text.width)
-    term = Term(
-        visual=nn.Sequential(Rescale(text.scale), linear(basis)),
-        composer=_UnitSum(table @ basis, count),
-        columns=text.width,
-    )
-    exact = dict(zip(prompted, prompts @ basis, strict=True)) if keep_exact else {}
-    return TextPrior(term, table[:count], exact)
 
 
-class _UnitSum(Additive):
-    def forward(self, attributes: Tensor, objects: Tensor) -> Tensor:
-        return unit(super().forward(attributes, objects))
+def prior_heads(
+    vocabulary: Vocabulary,
+    listed: Sequence[Composition],
+    backbone: Backbone,
+    on_progress: Progress | None,
+) -> WordHeads:
+    """Where labels start from: `text_heads` or, without a text tower, weights of zero."""
+    if backbone.recipe.text:
+        return text_heads(vocabulary, listed, backbone, on_progress)
+    width, words = backbone.recipe.blocks[0], len(vocabulary.attributes) + len(vocabulary.objects)
+    zeros = np.zeros((width + 1, words), np.float32)
+    biases = listed_biases(vocabulary, listed)
+    return WordHeads(vocabulary, Inputs(width, width), zeros[:-1], zeros[-1], biases)
 
 
-def _directions(rows: Tensor, most: int) -> Tensor:
-    """[E, at most `most`]: orthonormal columns that span the rows best."""
-    directions: Tensor = torch.linalg.svd(rows, full_matrices=False).Vh[:most].T
-    return directions
+def listed_biases(vocabulary: Vocabulary, listed: Sequence[Composition]) -> Floats:
+    """[O, A]: log-odds from how often the list gives an object a value of each optional group.
+
+    A group's values share the odds, so a colour that is not listed is not held against an object.
+    """
+    softmaxes, counts = Softmaxes(vocabulary), Cooccurrence.of(listed, vocabulary)
+    groups = builtin_vocabulary().attribute_groups
+    usual = np.isin(vocabulary.attributes, [v for g in _USUAL_GROUPS for v in groups[g].values])
+    sizes = softmaxes.membership.sum(axis=0)
+    guess = np.where(usual @ softmaxes.membership > np.maximum(sizes / 2, 1), _USUAL, _RARE)
+    applies = vocabulary.applicable().T[:, softmaxes.starts]
+    taken, totals = counts.pairs @ softmaxes.membership, counts.objects[:, None] * applies
+    overall = (taken.sum(axis=0) + 10 * guess) / (totals.sum(axis=0) + 10)
+    rates = ((taken + _LISTED_WEIGHT * overall) / (totals + _LISTED_WEIGHT)).clip(0.002, 0.99)
+    odds = np.log(rates / (1 - rates) / sizes) * softmaxes.optional
+    biases: Floats = odds[:, softmaxes.ids].astype(np.float32)
+    return biases
 
 
-def _sample(vocabulary: Vocabulary, compositions: Sequence[Composition]) -> list[Composition]:
-    """Every bare object, a bounded share of `compositions`, and every attribute a few times."""
-    rng = np.random.default_rng(0)
-    chosen = [compositions[i] for i in sorted(rng.permutation(len(compositions))[:MAX_PROMPTS])]
-    uses = membership(CompositionIds.of(chosen, vocabulary), vocabulary).sum(axis=0)
-    for name, fits, used in zip(vocabulary.attributes, vocabulary.applicable(), uses, strict=False):
+def _every_word(vocabulary: Vocabulary, objects_each: int) -> list[Composition]:
+    """Every bare object, and every attribute with a few objects: those it is listed with first."""
+    rng, listed = np.random.default_rng(0), Cooccurrence.of(vocabulary.compositions, vocabulary)
+    chosen = [Composition((), name) for name in vocabulary.objects]
+    for name, fits, met in zip(
+        vocabulary.attributes, vocabulary.applicable(), listed.pairs.T, strict=True
+    ):
         objects = rng.permutation(np.flatnonzero(fits) if fits.any() else len(fits))
-        lacking = max(_OBJECTS_PER_ATTRIBUTE - int(used), 0)
-        chosen += [Composition((name,), vocabulary.objects[i]) for i in objects[:lacking]]
-    return list(dict.fromkeys([*(Composition((), name) for name in vocabulary.objects), *chosen]))
+        objects = objects[np.argsort(met[objects] == 0, kind="stable")][:objects_each]
+        chosen += [Composition((name,), vocabulary.objects[i]) for i in objects]
+    return chosen

@@ -35,7 +35,6 @@ def fit_region_head(
     context: Floats,
     regions: Regions,
     labels: Sequence[Sequence[Instance]],
-    device: object = None,
 ) -> RegionHead:
     """`context` [N, O] has the whole photos' logits. An object that is not labelled is absent."""
     sample = regions[:: max(len(regions) // _PHOTOS_AT_ONCE, 1)]

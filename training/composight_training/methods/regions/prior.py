@@ -46,8 +46,7 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
         scenery=tuple(name for name in vocabulary.objects if name in scenery),
     )
     objects = backbone.texts([prompt([name]) for name in names]).T
-    words = fit_text_prior(vocabulary, (), backbone, None, keep_exact=False)
-    attributes = np.asarray(words.attributes)
+    attributes = fit_text_prior(vocabulary, (), backbone, None).attributes
     biases = np.array([_bias(each, settings) for each in vocabulary.attribute_groups.values()])
     count = len(vocabulary.objects)
     shapes = np.zeros((SHAPE_COLUMNS, count), np.float32)
