@@ -1888,6 +1888,45 @@ paths:
       - key: []
       - cookie: []
       - {}
+  /v1/label-import:
+    post:
+      tags:
+      - labels
+      summary: Import Labels
+      description: Label many images from a CSV file, with a column for each attribute group or `attributes`.
+      operationId: import_labels
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                csv:
+                  type: string
+                  title: Csv
+              additionalProperties: false
+              type: object
+              required:
+              - csv
+              title: LabelTable
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LabelImport'
+        4XX:
+          $ref: '#/components/responses/Problem'
+        5XX:
+          $ref: '#/components/responses/Problem'
+      security:
+      - key: []
+      - cookie: []
+      - {}
   /v1/training:
     get:
       tags:
@@ -3320,6 +3359,37 @@ components:
       required:
       - attributes
       title: LabelDefaults
+    LabelImport:
+      properties:
+        labelled:
+          type: integer
+          title: Labelled
+        guesses:
+          type: integer
+          title: Guesses
+          description: Stored unconfirmed, since the column `confirmed` was false.
+        unchanged:
+          type: integer
+          title: Unchanged
+        failures:
+          items:
+            $ref: '#/components/schemas/SkippedLabel'
+          type: array
+          title: Failures
+        notes:
+          items:
+            type: string
+          type: array
+          title: Notes
+          description: Which columns were read.
+      type: object
+      required:
+      - labelled
+      - guesses
+      - unchanged
+      - failures
+      - notes
+      title: LabelImport
     LabelPage:
       properties:
         labels:
@@ -4402,6 +4472,20 @@ components:
       - access
       - keys_required
       title: Session
+    SkippedLabel:
+      properties:
+        id:
+          type: string
+          title: Id
+          description: The image as the table names it.
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - id
+      - message
+      title: SkippedLabel
     TaskStatus:
       properties:
         state:

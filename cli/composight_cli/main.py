@@ -26,7 +26,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Use a model": (serve.serve, tag.tag, gallery.index, search.search, gallery.remove),
     "Get data out": (data.export, data.duplicates),
     "Make a model": (training.init, training.train, training.evaluate, training.audit),
-    "Learn from the gallery's labels": (labels.retrain, labels.export_labels),
+    "Learn from the gallery's labels": (labels.import_labels, labels.retrain, labels.export_labels),
     "Operate": (
         models.models,
         models.switch,

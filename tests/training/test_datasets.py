@@ -95,7 +95,7 @@ def test_a_cell_guarded_against_spreadsheets_is_read_as_its_text(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (CLEAN.replace("attributes", "tags"), "no column named 'attributes'"),
+        (CLEAN.replace("attributes", "notes"), "no column named 'attributes'"),
         (CLEAN.replace("split", "object"), "two columns named 'object'"),
         (CLEAN.splitlines()[0], "no rows"),
         (CLEAN.replace("wallet,val", ",val"), "row 4: the object cell is empty"),

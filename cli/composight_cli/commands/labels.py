@@ -1,4 +1,4 @@
-"""Commands on a gallery's labels: `export-labels` and `retrain`."""
+"""Commands on a gallery's labels: `import-labels`, `export-labels` and `retrain`."""
 
 import shlex
 from pathlib import Path
@@ -9,6 +9,42 @@ import typer
 from composight_cli import api_json
 from composight_cli.options import DataOption, DeviceOption, JsonOption
 from composight_cli.terminal import printable, progress, show_rows, tell
+
+_FAILURES_SHOWN = 20
+
+
+def import_labels(
+    file: Annotated[
+        Path, typer.Argument(help="A CSV file: image, object, and a column for each group.")
+    ],
+    data: DataOption = None,
+) -> None:
+    """Label the gallery's images from a table, such as a product database exports."""
+    from composight_cli.opening import open_gallery, require_gallery
+    from composight_index.settings import GallerySettings
+
+    settings = GallerySettings.read(data=data).model_copy(update={"model": None})
+    require_gallery(settings)
+    with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
+        report = gallery.labels.import_file(file, on_progress=on_progress)
+    for note in report.notes:
+        tell(note)
+    # One unknown word fails many rows, and is told once.
+    causes: dict[str, list[str]] = {}
+    for failure in report.failures:
+        cause = failure.message.partition(": ")[2] or failure.message
+        causes.setdefault(cause, []).append(f"Skipped {failure.id}: {failure.message}")
+    for first, *others in sorted(causes.values(), key=len, reverse=True)[:_FAILURES_SHOWN]:
+        tell(printable(first + (f" So were {len(others):,} more." if others else "")))
+    if len(causes) > _FAILURES_SHOWN:
+        tell(f"Rows were skipped for {len(causes) - _FAILURES_SHOWN:,} more causes.")
+    if report.guesses:
+        tell(f"Stored as guesses, since their `confirmed` is false: {report.guesses:,}.")
+    print(
+        f"{report.labelled} labelled, {report.unchanged} unchanged, {len(report.failures)} skipped."
+    )
+    if report.failures and not (report.labelled or report.guesses or report.unchanged):
+        raise typer.Exit(1)
 
 
 def export_labels(

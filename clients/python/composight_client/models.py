@@ -529,6 +529,12 @@ class Session(BaseModel):
     keys_required: bool
 
 
+class SkippedLabel(BaseModel):
+    id: str
+    """The image as the table names it."""
+    message: str
+
+
 class TaskStatus(BaseModel):
     state: Literal["running", "done", "failed"]
     stage: str
@@ -664,6 +670,16 @@ class JobResult(BaseModel):
     status: Literal["waiting", "added", "updated", "unchanged", "superseded", "failed"]
     """`superseded`: its id was written or deleted again while it waited, and that stands."""
     error: Problem | None
+
+
+class LabelImport(BaseModel):
+    labelled: int
+    guesses: int
+    """Stored unconfirmed, since the column `confirmed` was false."""
+    unchanged: int
+    failures: list[SkippedLabel]
+    notes: list[str]
+    """Which columns were read."""
 
 
 class LabelTask(BaseModel):

@@ -587,6 +587,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/label-import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Labels
+         * @description Label many images from a CSV file, with a column for each attribute group or `attributes`.
+         */
+        post: operations["import_labels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/training": {
         parameters: {
             query?: never;
@@ -1493,6 +1513,25 @@ export interface components {
              */
             attributes: string[];
         };
+        /** LabelImport */
+        LabelImport: {
+            /** Labelled */
+            labelled: number;
+            /**
+             * Guesses
+             * @description Stored unconfirmed, since the column `confirmed` was false.
+             */
+            guesses: number;
+            /** Unchanged */
+            unchanged: number;
+            /** Failures */
+            failures: components["schemas"]["SkippedLabel"][];
+            /**
+             * Notes
+             * @description Which columns were read.
+             */
+            notes: string[];
+        };
         /** LabelPage */
         LabelPage: {
             /** Labels */
@@ -2142,6 +2181,16 @@ export interface components {
             access: "read" | "write";
             /** Keys Required */
             keys_required: boolean;
+        };
+        /** SkippedLabel */
+        SkippedLabel: {
+            /**
+             * Id
+             * @description The image as the table names it.
+             */
+            id: string;
+            /** Message */
+            message: string;
         };
         /** TaskStatus */
         TaskStatus: {
@@ -3511,6 +3560,36 @@ export interface operations {
                 };
                 content: {
                     "application/zip": Blob;
+                };
+            };
+            "4XX": components["responses"]["Problem"];
+            "5XX": components["responses"]["Problem"];
+        };
+    };
+    import_labels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** Csv */
+                    csv: string;
+                };
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelImport"];
                 };
             };
             "4XX": components["responses"]["Problem"];

@@ -1,14 +1,16 @@
 """Labels: what to label next, the labels themselves, and their way out as a data set."""
 
+from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from composight_index import MAX_ID_BYTES, MAX_PAGE
 from composight_index.curation.labels import QUEUE_POOL
 from composight_service.payloads.image_ids import ImageId
 from composight_service.payloads.label_export import ZIP, LabelExport
+from composight_service.payloads.label_import import LABEL_TABLE, read_label_table
 from composight_service.runtime.service import Running, Service, queued
 from composight_service.schemas import labels as schemas
 from composight_service.schemas.base import Name
@@ -104,6 +106,13 @@ def get_label_defaults(
 async def export_labels(service: Running) -> Response:
     """The confirmed labels as a zipped data set: labels.csv, vocabulary.yaml and the images."""
     return LabelExport(service)
+
+
+@router.post("/v1/label-import", openapi_extra=LABEL_TABLE)
+async def import_labels(request: Request, service: Running) -> schemas.LabelImport:
+    """Label many images from a CSV file, with a column for each attribute group or `attributes`."""
+    work = partial(service.gallery.labels.import_text, await read_label_table(request))
+    return schemas.LabelImport.model_validate(await service.queues.labelling.run(work))
 
 
 def _counts(service: Service) -> schemas.LabelCounts:

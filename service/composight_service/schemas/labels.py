@@ -162,3 +162,19 @@ class LabelQueue(Answer):
 class LabelDefaults(Answer):
     attributes: list[str]
     """Commonest first."""
+
+
+class SkippedLabel(Answer):
+    id: str
+    """The image as the table names it."""
+    message: str
+
+
+class LabelImport(Answer):
+    labelled: int
+    guesses: int
+    """Stored unconfirmed, since the column `confirmed` was false."""
+    unchanged: int
+    failures: list[SkippedLabel]
+    notes: list[str]
+    """Which columns were read."""

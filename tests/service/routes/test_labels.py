@@ -88,3 +88,13 @@ def test_a_conditional_write_replaces_only_the_label_and_photo_that_were_seen(st
     assert "was replaced" in problem(put("bar", if_sha256=seen), 409)
     current = {"if_version": body(client.get("/v1/labels/a.png"))["version"]}
     assert client.delete("/v1/labels/a.png", params=current).status_code == 204
+
+
+def test_a_table_of_labels_is_imported(start, photo):
+    client, table = start(), "image,colour,object\r\na,red,bar\r\nb,red,bar\r\n"
+    body(client.put("/v1/images/a", content=photo), 201)
+    answer = body(client.post("/v1/label-import", content=table.encode("utf-8-sig")))
+    assert (answer["labelled"], [each["id"] for each in answer["failures"]]) == (1, ["b"])
+    assert body(client.get("/v1/labels/a"))["attributes"] == ["red"]
+    assert body(client.post("/v1/label-import", json={"csv": table}))["unchanged"] == 1
+    assert "no column named" in problem(client.post("/v1/label-import", content="a,b"), 422)

@@ -9,6 +9,7 @@ from composight.errors import DatasetError
 from composight.model.manifest import Manifest
 from composight.vocabulary import AttributeGroup
 from composight.vocabulary.composition import Composition
+from composight.vocabulary.vocabulary_file import VocabularyFile
 from composight_training.datasets import coco, field_layout
 from composight_training.datasets.dataset import (
     PRECEDENCE,
@@ -19,7 +20,7 @@ from composight_training.datasets.dataset import (
     by_image,
     with_several_labels,
 )
-from composight_training.datasets.labels_csv import read_labels
+from composight_training.datasets.labels_csv import read_labels_and_groups
 from composight_training.datasets.named_folders import read_folders
 from composight_training.datasets.splitting import hold_out, hold_out_photos
 from composight_training.datasets.vocabulary_fit import fit_vocabulary
@@ -45,7 +46,8 @@ def read_dataset(
     if is_coco:
         samples, has_splits, groups, notes = coco.read_coco(root, [path])
     elif labels.exists():
-        samples, has_splits = read_labels(labels)
+        file = VocabularyFile.read(words) if words.exists() else VocabularyFile()
+        samples, has_splits, groups, notes = read_labels_and_groups(labels, file)
     elif (root / field_layout.PAIRS).exists() or (root / field_layout.METADATA).exists():
         pairs, has_splits = field_layout.read_pair_lists(root), True
         samples, left_out = field_layout.read_metadata(root, set().union(*pairs.values()))

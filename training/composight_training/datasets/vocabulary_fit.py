@@ -64,9 +64,11 @@ def fit_vocabulary(
         object_groups[UNGROUPED] = (*object_groups.get(UNGROUPED, ()), *new_objects)
 
     if groups:
+        named = [*file.attributes, *groups]
         for word in new_attributes:
-            home = _given(word, groups, given_groups) if given_groups else _home(word, groups, used)
-            group = groups.get(home, AttributeGroup(values=()))
+            home = _given(word, named, given_groups) if given_groups else _home(word, groups, used)
+            pick = file.attributes[home].pick if home in file.attributes else "any"
+            group = groups.get(home, AttributeGroup(pick=pick, values=()))
             groups[home] = group.model_copy(update={"values": (*group.values, word)})
         homes = {word: home for home, names in object_groups.items() for word in names}
         for home, group in groups.items():
@@ -91,9 +93,7 @@ def _home(word: str, groups: dict[str, AttributeGroup], used: set[Composition]) 
     return gaps[0] if len(gaps) == 1 else UNGROUPED
 
 
-def _given(
-    word: str, groups: dict[str, AttributeGroup], given: Mapping[str, AttributeGroup]
-) -> str:
+def _given(word: str, groups: Iterable[str], given: Mapping[str, AttributeGroup]) -> str:
     homes = (name for name in groups if name in given and word in given[name].values)
     return next(homes, UNGROUPED)
 

@@ -74,6 +74,10 @@ class Labels(Sender):
         query = {"object": object, "at_least": at_least}
         return self._send(Call("GET", "/v1/label-defaults", models.LabelDefaults, query))
 
+    def import_labels(self, *, csv: str) -> models.LabelImport:
+        """Label many images from the text of a CSV file. A bad row fails alone."""
+        return self._send(Call("POST", "/v1/label-import", models.LabelImport, body={"csv": csv}))
+
     def export_labels(self) -> bytes:
         """The confirmed labels as a zipped data set: labels.csv, vocabulary.yaml and the images."""
         return self._send(Call("GET", "/v1/label-export", bytes))
@@ -100,6 +104,7 @@ class AsyncLabels:
     get_label_queue = awaitable(Labels.get_label_queue)
     get_label_task = awaitable(Labels.get_label_task)
     get_label_defaults = awaitable(Labels.get_label_defaults)
+    import_labels = awaitable(Labels.import_labels)
     export_labels = awaitable(Labels.export_labels)
     start_training = awaitable(Labels.start_training)
     get_training = awaitable(Labels.get_training)

@@ -1,6 +1,7 @@
 """Setting, reading and listing a gallery's labels."""
 
 import json
+import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -12,10 +13,12 @@ from sqlalchemy import func, select
 
 from composight.arrays import Floats
 from composight.errors import ConflictError, NotFoundError
+from composight.files.table import read_text
 from composight.progress import Progress
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.composition import Instance
 from composight_index.curation.labels.export import Export, write_dataset
+from composight_index.curation.labels.importing import Imported, LabelImport, match_rows, read_table
 from composight_index.curation.labels.label import (
     NO_LABEL,
     Label,
@@ -25,13 +28,14 @@ from composight_index.curation.labels.label import (
     to_label,
 )
 from composight_index.curation.labels.queue import LabelQueue, LabelTask
-from composight_index.records import MAX_PAGE, Page, check_id, check_range
+from composight_index.records import MAX_PAGE, Failure, Page, check_id, check_range
 from composight_index.storage.database.schema import features, images, labels
 from composight_index.storage.database.transactions import Write
 from composight_index.storage.store import Store
 from composight_index.storage.tables.image_rows import note_label
 from composight_index.storage.tables.image_table import no_such_image, unpack
 
+_IMPORTED_AT_ONCE = 250
 _LABELLED = labels.join(images, labels.c.id == images.c.id)
 
 
@@ -88,6 +92,36 @@ class Labels:
         with self._database.writing() as write:
             _held(write, id, if_version, if_sha256)
             return _put(write, id, checked, confirmed, reviewed)
+
+    def import_file(
+        self, path: str | os.PathLike[str], *, on_progress: Progress | None = None
+    ) -> LabelImport:
+        """Label many images from a CSV file, as `train` reads it. A bad row fails alone."""
+        return self._import(read_text(Path(path)), str(path), Path(path).parent, on_progress)
+
+    def import_text(self, text: str) -> LabelImport:
+        """`import_file` for the text of one. Its rows name ids, and no file is looked at."""
+        return self._import(text.removeprefix("\ufeff"), "The table", None, None)
+
+    def _import(
+        self, text: str, name: str, root: Path | None, on_progress: Progress | None
+    ) -> LabelImport:
+        vocabulary = self._recognizer().vocabulary
+        table = read_table(text, name, vocabulary)
+        matched = list(match_rows(self._store, table, vocabulary, root))
+        failures = [each for each in matched if isinstance(each, Failure)]
+        new, counts = [each for each in matched if isinstance(each, Imported)], Counter[str]()
+        for start in range(0, len(new), _IMPORTED_AT_ONCE):
+            with self._database.writing() as write:
+                for each in (own := new[start : start + _IMPORTED_AT_ONCE]):
+                    try:
+                        counts[_put_imported(write, each)] += 1
+                    except NotFoundError as error:
+                        failures.append(Failure(each.id, str(error)))
+            if on_progress:
+                on_progress("labelling", start + len(own), len(new))
+        totals = counts["labelled"], counts["guess"], counts["unchanged"]
+        return LabelImport(*totals, tuple(failures), tuple(table.notes))
 
     def get(self, id: str) -> Label:
         if not (rows := self._database.rows(select(labels).where(labels.c.id == check_id(id)))):
@@ -203,6 +237,16 @@ def _put(
         **to_columns(instances),
     )
     return to_label(write.execute(new.returning(labels)).one())
+
+
+def _put_imported(write: Write, new: Imported) -> str:
+    """A guess never takes the place of a confirmed label, and an equal label stays reviewed."""
+    if old := _held(write, new.id, None):
+        equal = old.instances == new.instances
+        if old.confirmed > new.confirmed or (equal and old.confirmed == new.confirmed):
+            return "unchanged"
+    _put(write, new.id, new.instances, new.confirmed, False)
+    return "labelled" if new.confirmed else "guess"
 
 
 def _no_label(id: str) -> NotFoundError:
