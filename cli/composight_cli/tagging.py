@@ -2,23 +2,31 @@
 
 import csv
 import json
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
 
+from composight import images
+from composight.arrays import Floats
 from composight.errors import ImageError, InvalidInputError
 from composight.files.output_file import output_file
 from composight.files.spreadsheet import safe_cell
 from composight.images.boxes import format_box
+from composight.model.regions import Regions
 from composight.parallel import ahead, cpu_count
 from composight.recognition.object_finder import Region
 from composight.recognition.recognizer import Prediction, Recognition, Recognizer
 from composight_cli import api_json
 from composight_cli.terminal import printable, tell, tell_unsupported
 from composight_index import scan_folder
+from composight_index.storage.known_features import known_features
+from composight_index.storage.store import Store
+
+_SPARE_THREADS = 8  # They decode while the others wait for a GPU.
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,26 +74,34 @@ def tag_images(
     open_world: bool,
     min_feasibility: float | None,
     regions: bool = False,
+    store: Store | None = None,
 ) -> Iterator[Tagged]:
-    """In the order given. A bad image fails alone."""
+    """In the order given. A bad image fails alone. One that `store` knows is not decoded."""
+    model, loading = recognizer.model, threading.Lock()
+
+    def extract(data: bytes) -> tuple[Floats, Regions | None]:
+        if store and (known := known_features(store.images, model, data, regions=regions)):
+            return known
+        with loading:  # Or each thread would load its own.
+            encoder = model.region_encoder if regions and model.regions else model.encoder
+        return model.extract(encoder.prepare(data)[None], regions=regions)
 
     def tag(path: Path) -> Tagged:
         try:
-            found = recognizer.recognize(
-                path,
-                top_k=top_k,
-                open_world=open_world,
-                min_feasibility=min_feasibility,
-                regions=regions,
-            )
+            [features], parts = extract(images.read(path))
         except ImageError as error:
             return Tagged(path, recognizer, None, str(error))
+        found = recognizer.recognize_features(
+            features, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
+        )
+        if regions:
+            objects = recognizer.find_objects(
+                features, parts, open_world=open_world, min_feasibility=min_feasibility
+            )
+            found = replace(found, regions=objects)
         return Tagged(path, recognizer, found)
 
-    # Reading the device loads the encoder once, before the threads would each load their own.
-    threads = cpu_count() + (8 if recognizer.model.encoder.device == "cuda" else 2)
-    if regions and recognizer.model.regions:
-        _ = recognizer.model.region_encoder
+    threads = cpu_count() + _SPARE_THREADS
     with ThreadPoolExecutor(threads) as pool:
         yield from ahead(pool, tag, files, 2 * threads)
 

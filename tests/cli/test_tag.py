@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from composight.model.encoder import ImageEncoder
 from composight.recognition.recognizer import Recognizer
+from tests.index.galleries import count_calls
 
 
 def test_tag_prints_the_best_composition_of_each_image(run, photos, tiny_model):
@@ -62,3 +64,14 @@ def test_only_earlier_tags_are_written_over(run, photos, tiny_model, name, their
     assert "not an earlier result" in run("tag", photos, *command, code=1).err
     assert Path(name).read_text() == theirs
     assert sorted(path.name for path in Path().iterdir()) == [name, "photos"]
+
+
+def test_photos_of_the_gallery_are_tagged_from_their_stored_features(
+    run, photos, scene_model, monkeypatch
+):
+    commands = [("tag", photos, "--model", scene_model, *more) for more in ((), ("--regions",))]
+    afresh = [run(*command).out for command in commands]
+    run("index", photos, "--model", scene_model, "--exclude", "a.png")
+    decoded = count_calls(monkeypatch, ImageEncoder, "prepare")
+    assert [run(*command).out for command in commands] == afresh
+    assert [data for _, data in decoded] == [(photos / "a.png").read_bytes()] * 2

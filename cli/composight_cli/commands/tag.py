@@ -35,18 +35,22 @@ def tag(
 ) -> None:
     """Say what each image shows. Nothing is added to the gallery."""
     from composight.errors import InvalidInputError
-    from composight_cli.opening import open_recognizer
+    from composight_cli.opening import open_recognizer, store_if_any
     from composight_cli.tagging import find_images, tag_images, tag_writer
     from composight_index.settings import GallerySettings
 
     settings = GallerySettings.read(model=model, data=data, device=device)
     files = find_images(paths, exclude or settings.exclude)
-    with tag_writer(out, regions) as write, progress() as on_progress:
+    with (
+        tag_writer(out, regions) as write,
+        progress() as on_progress,
+        store_if_any(settings) as store,
+    ):
         recognizer = open_recognizer(settings, on_progress)
         if regions and recognizer.model.regions is None:
             tell("This model sees each image as one object. `composight add-regions` changes that.")
         tagged = 0
-        results = tag_images(recognizer, files, top_k, open_world, min_feasibility, regions)
+        results = tag_images(recognizer, files, top_k, open_world, min_feasibility, regions, store)
         for done, result in enumerate(results, 1):
             write(result)
             tagged += result.recognition is not None
