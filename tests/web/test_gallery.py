@@ -144,7 +144,8 @@ def test_back_closes_a_photo_and_then_returns_to_the_place_in_the_gallery(visit,
     last = page.locator(".card .tile").last
     last.click()
     expect(page.get_by_role("dialog")).to_be_visible()
-    assert (place := page.evaluate("scrollY")) > 0
+    place = page.evaluate("scrollY")
+    assert place > 0
     page.go_back()
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(last).to_be_in_viewport()

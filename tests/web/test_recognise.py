@@ -51,7 +51,8 @@ def test_on_a_phone_the_slider_lists_every_answer_that_it_removes(visit, either)
 
     page.get_by_role("slider").fill("1")
     after = labels(either, photo, open_world=True, min_feasibility=1)
-    assert (gone := set(before) - set(after))
+    gone = set(before) - set(after)
+    assert gone
     expect(page.locator(BEST)).to_have_text(after)
     assert gone <= set(page.locator(".removed s").all_inner_texts())
     page.get_by_role("slider").evaluate("slider => slider.closest('.panel').scrollIntoView()")
