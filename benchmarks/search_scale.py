@@ -4,16 +4,17 @@
 
 A gallery is the features of the photos, each repeated with Gaussian noise, written straight into
 the database. A million take about 15 GB in the `--work` folder. Each figure is a line of JSON.
+On a busy machine, set BENCH_CPU_TIME=1 and OMP_NUM_THREADS=1 to time by the CPU's clock.
 """
 
 import argparse
 import hashlib
 import json
 import multiprocessing
+import os
 import re
 import tempfile
 import time
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle
 from pathlib import Path
@@ -30,7 +31,15 @@ from composight_index.storage.tables.image_table import pack
 NOISE = 0.3  # Of each feature's standard deviation over the photos.
 CHUNK = 10_000
 TOP = 5
+FLAT_BYTES = 3_100_000_000  # A larger flat index is timed at this size, and its time scaled up.
 ONE_PERCENT = Filter(metadata={"shop": 7})
+SHOP = {
+    "filter": Filter(metadata={"price": {"gte": 10, "lt": 50}}),
+    "group_by": "sku",
+    "facets": True,
+    "facet_by": ["brand"],
+    "top_k": 20,
+}
 # Words that a catalogue's search box gets, whether or not any photo shows them.
 QUALITIES = """floral hooded shiny vintage sporty elegant knitted glittery padded sleeveless quilted
 ribbed suede pleated embroidered faded velvet oversized tropical minimalist"""
@@ -74,7 +83,7 @@ def insert(store, fingerprint, start, features, files=None, source=None):
             images.append(
                 {"key": write.number(), "id": files[i].id if files else str(i), "sha256": sha256}
                 | {"media_type": "image/jpeg", "width": 1, "height": 1, "size": 1, "added": 0}
-                | {"metadata": json.dumps({"shop": i % 100, "sku": i}), "source": source}
+                | {"metadata": json.dumps(product(i)), "source": source}
                 | {"stamp": files[i].stamp if files else None}
             )
         write.execute(schema.images.insert(), images)
@@ -82,41 +91,45 @@ def insert(store, fingerprint, start, features, files=None, source=None):
         write.state.images += len(images)
 
 
-def fill(data, recognizer, real, size, texts):
-    """Write the gallery. Returns each query's exact answers, and the time of flat FAISS.
+def product(i):
+    """Three photos to a product, and 200 brands."""
+    sku = i // 3
+    price = sku * 7919 % 20_000 / 100
+    return {"shop": i % 100, "sku": f"S{sku}", "price": price, "brand": f"B{sku * 31 % 200}"}
 
-    The flat indexes are timed a chunk at a time and added up, since a million rows take 12 GB.
-    """
-    model = recognizer.model
-    plans = np.array([recognizer.plan(recognizer.parser.parse(text)).vector for text in texts])
-    scores, flat = np.empty((size, len(texts)), np.float32), Counter()
-    pooled = model.manifest.recipe.blocks[0]
+
+def fill(data, recognizer, real, size, texts):
+    """Write the gallery. Returns the exact values [texts, size], in the order of the scores."""
+    model, planner = recognizer.model, recognizer.planner
+    plans = [planner.plan(planner.parse(text)) for text in texts]
+    readings = np.vstack([plan.readings for plan in plans])
+    ends = np.cumsum([len(plan.readings) for plan in plans])
+    exact = np.empty((len(texts), size), np.float32)
     with Store(data, Engines()) as store:
         for start, features in chunks(real, size):
             insert(store, model.fingerprint, start, features)
-            scores[start : start + len(features)] = model.image_vectors(features) @ plans.T
-            indexes = {
-                "features": faiss.IndexFlatIP(real.shape[1]),
-                "pooled": faiss.IndexFlatIP(pooled),
-            }
-            for index in indexes.values():
-                index.add(features[:, : index.d])
-            # In turns, so that each search finds its rows out of the cache, as in one large index.
-            turns = [
-                [
-                    timed(index.search, real[i : i + 1, : index.d], TOP)[0]
-                    for index in indexes.values()
-                ]
-                for i in range(5)
-            ]
-            flat.update(dict(zip(indexes, np.median(turns, axis=0), strict=True)))
-    return dict(zip(texts, scores.T, strict=True)), flat
+            products = np.split(model.image_vectors(features) @ readings.T, ends[:-1], axis=1)
+            for row, plan, own in zip(exact, plans, products, strict=True):
+                # As logarithms, so that a tie means the same for both kinds of plan.
+                values = own[:, 0] if plan.linear else np.log(plan.combine(own) + 1e-30)
+                row[start : start + len(features)] = values
+    return exact
+
+
+def flat_seconds(real, width, size):
+    """The median time of flat FAISS. Its time goes by its size, and not by what its rows hold."""
+    index = faiss.IndexFlatIP(width)
+    rows = min(size, FLAT_BYTES // (4 * width))
+    index.add(np.resize(real[:, :width], (rows, width)))
+    times = [timed(index.search, real[i : i + 1, :width], TOP)[0] for i in range(9)]
+    return float(np.median(times)) * size / rows
 
 
 def timed(function, *arguments, **options):
-    start = time.perf_counter()
+    clock = time.process_time if os.environ.get("BENCH_CPU_TIME") else time.perf_counter
+    start = clock()
     result = function(*arguments, **options)
-    return time.perf_counter() - start, result
+    return clock() - start, result
 
 
 def peak_megabytes():
@@ -144,8 +157,22 @@ def serve(data, kinds):
                     (seconds, [int(hit.image.id) for hit in result.hits])
                     for seconds, result in runs
                 ]
-        like = [timed(gallery.search, like=str(i))[0] for i in range(20)]
-        return start, gallery.index_kind, answers, like, peak_megabytes()
+        known, free = kinds.values()
+        searches = {
+            "like": [{"like": str(i)} for i in range(20)],
+            "shop, known words": [{"query": text, **SHOP} for text in known],
+            "shop, free words": [{"query": text, **SHOP} for text in free[::2]],
+            "shop, no words": [SHOP] * 5,
+            "a code": [{"query": f"S{i}"} for i in range(3)] * 5,
+            "deep page": [{"query": text, "offset": 9000, "top_k": 20} for text in known[::9]],
+        }
+        for each in searches["a code"][:3]:
+            gallery.search(**each)
+        times = {
+            kind: [timed(gallery.search, **each)[0] for each in own]
+            for kind, own in searches.items()
+        }
+        return start, gallery.index_kind, answers, times, peak_megabytes()
 
 
 def alone(function, *arguments):
@@ -164,30 +191,42 @@ def latency(seconds):
     return {"p50_ms": median, "p95_ms": tail}
 
 
+def disk_bytes(data, size):
+    """For each photo."""
+    index = sum(path.stat().st_size for path in data.glob("indexes/*"))
+    return {
+        "index_bytes": index // size,
+        "database_bytes": (data / "gallery.db").stat().st_size // size,
+    }
+
+
 def search_at(data, recognizer, real, size):
-    kinds = queries(recognizer)
-    exact, flat = fill(data, recognizer, real, size, [t for texts in kinds.values() for t in texts])
-    built, building_memory = alone(build, data, recognizer.model.path)
-    start, index, answers, like, memory = alone(serve, data, kinds)
-    report(
-        images=size,
-        index=index,
-        build_s=built,
-        build_mb=building_memory,
-        start_s=start,
-        serve_mb=memory,
-    )
-    report(images=size, **{f"flat_{name}_ms": 1000 * seconds for name, seconds in flat.items()})
+    kinds, saved = queries(recognizer), data / "exact.npy"
+    texts = [text for own in kinds.values() for text in own]
+    if not saved.exists():
+        np.save(saved, fill(data, recognizer, real, size, texts))
+    exact = dict(zip(texts, np.load(saved, mmap_mode="r"), strict=True))
+    if not any(data.glob("indexes/*.npz")):
+        seconds, memory = alone(build, data, recognizer.model.path)
+        report(images=size, build_s=seconds, build_mb=memory)
+    start, index, answers, times, memory = alone(serve, data, kinds)
+    report(images=size, index=index, start_s=start, serve_mb=memory, **disk_bytes(data, size))
+    widths = {"features": real.shape[1], "pooled": recognizer.model.manifest.recipe.blocks[0]}
+    flat = {f"flat_{name}_ms": 1000 * flat_seconds(real, w, size) for name, w in widths.items()}
+    report(images=size, **flat)
     for (kind, filtered), runs in answers.items():
         found = []
         for text, (_, ids) in zip(kinds[kind], runs, strict=True):
             allowed = exact[text][7::100] if filtered else exact[text]
             # An image that ties with the fifth best, to float32's rounding, is as right as it is.
             bar = np.partition(allowed, -TOP)[-TOP]
-            found.append((exact[text][ids] >= bar - 1e-5 * abs(bar)).sum() / TOP)
-        times = latency([seconds for seconds, _ in runs])
-        report(images=size, queries=kind, filtered=filtered, **times, recall=float(np.mean(found)))
-    report(images=size, queries="like", **latency(like))
+            found.append((exact[text][ids] >= bar - 1e-5 * abs(bar) - 2e-7).sum() / TOP)
+        figures = latency([seconds for seconds, _ in runs])
+        report(
+            images=size, queries=kind, filtered=filtered, **figures, recall=float(np.mean(found))
+        )
+    for kind, seconds in times.items():
+        report(images=size, queries=kind, **latency(seconds))
 
 
 def switch(data, other_model, photos):
@@ -230,6 +269,7 @@ def main():
     parser.add_argument("--switch-at", type=int, default=100_000)
     parser.add_argument("--rescan", type=int, default=100_000, help="files; 0 skips it")
     parser.add_argument("--work", type=Path)
+    parser.add_argument("--keep", action="store_true", help="the galleries, for the next run")
     arguments = parser.parse_args()
     recognizer = Recognizer.load(arguments.model, "cpu")
     photos = [file.path for file in scan_folder(arguments.photos).files]
@@ -237,8 +277,9 @@ def main():
     report(photos=len(photos), feature_width=real.shape[1], vector_width=recognizer.model.width)
     for size in arguments.sizes:
         with tempfile.TemporaryDirectory(dir=arguments.work) as work:
-            search_at(Path(work), recognizer, real, size)
-            if arguments.other_model and size == arguments.switch_at:
+            kept = Path(work).with_name(f"{recognizer.model.id}-{size}")
+            search_at(kept if arguments.keep else Path(work), recognizer, real, size)
+            if arguments.other_model and size == arguments.switch_at and not arguments.keep:
                 switch(Path(work), arguments.other_model, photos)
     if arguments.rescan:
         with tempfile.TemporaryDirectory(dir=arguments.work) as work:

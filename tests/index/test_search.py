@@ -132,7 +132,7 @@ def test_estimates_find_the_best_of_hundreds_from_few_rows(gallery, monkeypatch)
     assert np.mean(found) >= 0.9
     # A search has 24 candidates or more, and stops scoring them exactly once it is sure.
     assert sum(len(keys) for _, keys in reads) < 16 * len(found)
-    refined = [products.shape[1] for stage, products, _ in estimated if stage.refines]
+    refined = [products.shape[1] for stage, products, _ in estimated if stage.number > 1]
     assert 0 < np.median(refined) < len(pictures) / 8
 
 

@@ -58,6 +58,18 @@ def test_codes_names_and_brands_are_found(shop):
 
 
 @on_both
+def test_a_brand_may_be_misspelt_typed_in_part_or_hold_a_colour(shop):
+    shop.images.update("acme-blue.png", {"brand": "Red Tape"})
+    shop.images.update("acme.png", {"brand": "United Colors of Benetton"})
+    assert matches(shop, "Red Tape circle") == ["acme-blue.png"]
+    assert set(matches(shop, "circle not Red Tape")) == {"a/IMG_0042.png", "acme.png"}
+    assert shop.search("Red Tape circle").hits[0].score > 0.9
+    assert matches(shop, "benetton circle") == matches(shop, "Beneton circle") == ["acme.png"]
+    assert shop.search("Beneton circle").query.corrections == {"beneton": "benetton"}
+    assert shop.search("unite circle").query.corrections == {}
+
+
+@on_both
 def test_the_syntax_of_full_text_queries_is_only_text(shop):
     for text in ('"Acme', "Acme*", "(Acme:", "Acme' --", "Acme \\"):
         assert set(ids(shop.search(text, top_k=2))) == {"acme.png", "acme-blue.png"}

@@ -20,12 +20,14 @@ from composight.model import Model
 from composight.search.planner import likely_queries
 from composight_index.engines.column import Column
 from composight_index.engines.row_file import RowFile
+from composight_index.engines.shortlist import LEAST_SAMPLE, Shortlist
 from composight_index.engines.sketch import Sketch
 
 _JOINT_RANK = 128
 _EMBEDDING_RANK = 768
 _SAMPLE_QUERIES = 768
 _SKETCHES = 4
+_SHORTLISTED = slice(1, -1)  # The embedding's parts, but for the finest.
 _ROWS_AT_ONCE = 256  # What is unpacked then stays in the cache.
 
 
@@ -40,6 +42,7 @@ class CompressedIndex:
 
     def __init__(self, path: Path, width: int, sketches: Sequence[Sketch], fitted_to: int) -> None:
         self.fitted_to = fitted_to
+        self.shortlist: Shortlist | None = None
         self.sketches = [(each, Column(np.int8, each.encoder.shape[1])) for each in sketches]
         self._blocks = [each.columns for each in sketches[:2]]
         self.plain = np.setdiff1d(np.arange(width), np.concatenate(self._blocks))
@@ -62,8 +65,11 @@ class CompressedIndex:
             *rest.split(rest.encoder.shape[1] * 2 // 5),
         ]
         index = cls(path, model.width, sketches, size)
-        for column in (*index.columns, *(codes for _, codes in index.sketches)):
+        for column in (*index.columns, *(own for _, own in index.sketches)):
             column.reserve(size)
+        if len(sample) >= LEAST_SAMPLE:
+            codes = np.hstack([each.encode(sample) for each in sketches[_SHORTLISTED]])
+            index.shortlist = Shortlist.fit(codes, _sizes(sketches))
         return index
 
     @classmethod
@@ -75,6 +81,8 @@ class CompressedIndex:
         index = cls(path, model.width, sketches, int(arrays["fitted_to"]))
         index._keys.extend(arrays["keys"])
         index.extremes = arrays["extremes"]
+        if "shortlist" in arrays:
+            index.shortlist = Shortlist.restore(arrays["shortlist"], _sizes(sketches))
         for i, (_, codes) in enumerate(index.sketches):
             codes.extend(arrays[f"codes{i}"])
         for i, column in enumerate(index.columns):
@@ -86,6 +94,8 @@ class CompressedIndex:
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {"fitted_to": np.array(self.fitted_to), "extremes": self.extremes}
+        if self.shortlist:
+            arrays["shortlist"] = self.shortlist.saved()
         for i, (sketch, codes) in enumerate(self.sketches):
             arrays |= {f"sketch{i}.{name}": array for name, array in asdict(sketch).items()}
             arrays[f"codes{i}"] = codes.values
@@ -102,8 +112,11 @@ class CompressedIndex:
             rows[f"block{i}"] = np.rint(block / steps[:, None])
         self._rows.write(keys, rows)
         self._keys.extend(keys)
-        for sketch, codes in self.sketches:
-            codes.extend(sketch.encode(vectors))
+        new = [sketch.encode(vectors) for sketch, _ in self.sketches]
+        for (_, codes), own in zip(self.sketches, new, strict=True):
+            codes.extend(own)
+        if self.shortlist:
+            self.shortlist.add(np.hstack(new[_SHORTLISTED]))
         for column, values in zip(self.columns, halves.T, strict=True):
             column.extend(values)
         lowest, highest = np.vstack([plain, self.extremes[0]]), np.vstack([plain, self.extremes[1]])
@@ -127,6 +140,11 @@ class CompressedIndex:
                     multiples = stored[f"block{i}"].astype(np.float32)
                     own += np.einsum("ij,mj->im", multiples, block) * stored["steps"][:, i, None]
         return products
+
+
+def _sizes(sketches: Sequence[Sketch]) -> Floats:
+    decoders = np.hstack([each.decoder for each in sketches[_SHORTLISTED]])
+    return np.maximum(np.linalg.norm(decoders, axis=0), np.float32(1e-12))
 
 
 def unpack_halves(halves: NDArray[np.uint16]) -> Floats:

@@ -1,10 +1,13 @@
 """Searches a compressed index in stages, each for the rows that still stand a chance.
 
-First go the rows whose plain columns rule them out, then those that the sketches yet unread could
-not lift far enough. The best of the rest are scored exactly.
+First go the rows whose plain columns rule them out, then those that miss the embedding's shortlist,
+then those that the sketches yet unread could not lift far enough. The best of the rest are scored
+exactly.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -18,6 +21,9 @@ _FEW = 4  # probes: so many rows are read whole, since choosing among them would
 _COUNTED = 64  # probes: among more rows than that, a search that is not thorough estimates
 _COARSE = 1  # The place of the embedding's first part among the sketches.
 _REFINED_SHARE = 16  # Its later parts are read for at most one row in so many.
+_SHORTLISTED_SHARE = 64
+_UNSEEN = 0.25  # How much may vary, against the rest, in what the shortlist cannot see.
+_LEVELS = -np.geomspace(1e-6, 20, 128, dtype=np.float32)  # Of log-probability.
 _FIRST_RESCORED = 64
 _MOST_RESCORED = 1024
 _CODES_AT_ONCE = 1 << 17  # What is unpacked then stays in the cache.
@@ -30,7 +36,7 @@ class _Stage:
     codes: Column
     readings: Ints
     weights: Floats
-    refines: bool
+    number: int
 
     def add_to(self, products: Floats, rows: Ints | None) -> None:
         """`products` is [M, rows]. No `rows` means all."""
@@ -57,7 +63,7 @@ class CompressedRanking:
             if len(meeting := np.flatnonzero(own.any(axis=1))):
                 self._base += own @ sketch.baseline
                 decoded = (own[meeting] @ sketch.decoder).T
-                self._stages.append(_Stage(codes, meeting, decoded, number > _COARSE))
+                self._stages.append(_Stage(codes, meeting, decoded, number))
         self._narrowed: tuple[Bools, Ints, Floats] | None = None
 
     def best(self, k: int, keep: Bools) -> tuple[Ints, Floats]:
@@ -99,13 +105,15 @@ class CompressedRanking:
         """The rows that may be among the best `k` or, for 0, reach `least`, with estimates."""
         few = _FEW * _PROBE + 2 * k
         if len(self._used) and np.count_nonzero(keep) > few:
-            keep = keep & self._within_columns(keep, k, least)
+            keep = self._within_columns(keep, k, least)
+        if k:
+            keep = self._shortlisted(keep, k)
         rows = None if keep.all() else np.flatnonzero(keep)
         products = self._plain(rows, len(keep))
         for number, stage in enumerate(self._stages):
             if products.shape[1] > few and (number or len(self._used)):
                 most = max(len(keep) // _REFINED_SHARE, 4 * few)
-                most = most if k and stage.refines else len(keep)
+                most = most if k and stage.number > _COARSE else len(keep)
                 places = self._within_reach(products, rows, number, k, least, most)
                 rows, products = places if rows is None else rows[places], products[:, places]
             stage.add_to(products, rows)
@@ -142,25 +150,41 @@ class CompressedRanking:
         effects = directions[:, None] * self._weights
         best = self._weights * np.where(effects > 0, top, lowest)  # [M, used]
         hope = self._base + best.sum(axis=1) + _hope(gains, directions)
-        levels = -np.geomspace(1e-4, 20, 96, dtype=np.float32)
 
-        def any_above_failing(places: Ints) -> Bools | None:
+        def failing(places: list[int], levels: Floats) -> Bools:
+            """With these columns at each level, and all else at its best."""
             own = self._weights[:, places].sum(axis=1, keepdims=True) * levels
             values = self._value((hope - best[:, places].sum(axis=1))[:, None] + own)
-            if not (failing := values < least - _slack(least)).any():
-                return None
-            # Negative floats rise as their bits fall, and others have lower bits than any.
-            bits = np.uint16((levels[failing.argmax()].view(np.uint32) >> 16) + 1)
-            columns = (self._index.columns[j].values[: len(keep)] for j in self._used[places])
-            flags: Bools = np.logical_or.reduce([column <= bits for column in columns])
-            return flags
+            return values < least - _slack(least)
 
-        rising = np.flatnonzero((effects >= 0).all(axis=0))
-        tests = [t for j in rising if (t := any_above_failing(np.array([j]))) is not None]
-        if not tests and len(rising) > 1 and (either := any_above_failing(rising)) is not None:
-            tests = [either]
-        passing: Bools = np.logical_and.reduce(tests) if tests else keep
-        return passing
+        rising = np.flatnonzero((effects >= 0).all(axis=0)).tolist()
+        for places in _needed_sets(rising, lambda places: bool(failing(places, _LEVELS[-1:])[0])):
+            # Negative floats rise as their bits fall, and others have lower bits than any.
+            bits = np.uint16((_LEVELS[failing(places, _LEVELS).argmax()].view(np.uint32) >> 16) + 1)
+            columns = (self._index.columns[j].values[: len(keep)] for j in self._used[places])
+            keep = keep & reduce(np.logical_or, (column <= bits for column in columns))
+        return keep
+
+    def _shortlisted(self, keep: Bools, k: int) -> Bools:
+        """Of many rows, the best by the embedding, if a sample shows that to decide."""
+        count = max(len(keep) // _SHORTLISTED_SHARE, _FEW * _PROBE) + 4 * k
+        stages = [each for each in self._stages if each.number >= _COARSE]
+        if not (self._index.shortlist and stages and len(stages[0].readings) == 1):
+            return keep
+        if (kept := np.count_nonzero(keep)) <= 3 * count:
+            return keep
+        sample, [reading] = _sample(keep, _PROBE // 2), stages[0].readings
+        estimates = self._estimate(sample)
+        sign = self._directions(estimates)[reading]
+        *listed, rest = (sign * each.codes.values[sample] @ each.weights[:, 0] for each in stages)
+        seen = np.sum(listed, axis=0)
+        best = seen[highest(self._value(estimates), 3)]
+        if rest.var() > _UNSEEN * seen.var() or best.min() < np.quantile(seen, 0.9 - count / kept):
+            return keep
+        weights = sign * np.concatenate([each.weights[:, 0] for each in stages[:-1]])
+        chosen = np.zeros(len(keep), bool)
+        chosen[self._index.shortlist.best(weights, count, keep)] = True
+        return chosen
 
     def _directions(self, products: Floats) -> Floats:
         """For each reading, 1 if the value rises with it near these products, or else -1."""
@@ -194,6 +218,20 @@ class CompressedRanking:
             for reading in np.flatnonzero(weights):
                 products[reading] += weights[reading] * own
         return products
+
+
+def _needed_sets(places: list[int], fails: Callable[[list[int]], bool]) -> Iterator[list[int]]:
+    """Small sets that share no place, and without each of which a row `fails`.
+
+    For "blue shirt" they are the columns of the blues, and those of the shirts.
+    """
+    while places and fails(places):
+        needed = places
+        for place in places:
+            if (fewer := [each for each in needed if each != place]) and fails(fewer):
+                needed = fewer
+        yield needed
+        places = [each for each in places if each not in needed]
 
 
 def _sample(keep: Bools, count: int) -> Ints:

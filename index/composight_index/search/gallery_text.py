@@ -5,9 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from composight.arrays import Bools, Ints
+from composight.search.text.english import is_common
+from composight_index.records import ImageRecord
+from composight_index.search.brands import brands_of, is_within, one_slip_from
 from composight_index.search.scope import Scope
 from composight_index.storage.database.text_tokens import tokens, whole_token, without_suffix
 from composight_index.storage.database.transactions import Database
+from composight_index.storage.store import Store
 
 _EVERY = 2**62
 _WITNESSES = 8
@@ -17,9 +21,20 @@ def has_word(database: Database, word: str) -> bool:
     return bool(len(_keys(database, [[token] for token in tokens(word)], 1)))
 
 
+def brand_meant(store: Store, word: str) -> str | None:
+    """The word of a brand that this one misspells, if no image has it as it is."""
+    if not (near := one_slip_from(word)) or has_word(store.database, word):
+        return None
+    records = store.images.by_keys(_keys(store.database, [near], _WITNESSES).tolist())
+    brands = (brand for record in records.values() for brand in brands_of(record.metadata))
+    return min((token for brand in brands for token in brand if token in near), default=None)
+
+
 class GalleryText:
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    """For one search, of the text `typed`."""
+
+    def __init__(self, scope: Scope, typed: str) -> None:
+        self._scope, self._typed = scope, typed
 
     def with_words(self, words: Iterable[str]) -> Bools:
         """The rows that have all of these, in the singular or the plural."""
@@ -34,20 +49,35 @@ class GalleryText:
         forms = {whole_token(own) for each in (text, without_suffix(text)) if (own := tokens(each))}
         return self._flags([sorted(forms)] if forms else [])
 
+    def brand(self, words: Sequence[str], found: Bools) -> list[str]:
+        """The tokens of a brand that one of these words is part of. `found` are rows with them."""
+        typed = {token for word in words for token in tokens(word)}
+        brands = (own for each in self._witnesses(found) for own in brands_of(each.metadata))
+        # In "sports shoes", the word is not meant as a part of "Acme Sports".
+        distinct = {word for word in typed if not is_common(word)}
+        return next((own for own in brands if distinct & {*own} or self._is_typed(own, typed)), [])
+
+    def _is_typed(self, brand: list[str], words: set[str]) -> bool:
+        return not words.isdisjoint(brand) and is_within(brand, self._typed)
+
     def is_name(self, words: Sequence[str], found: Bools) -> bool:
-        """Whether these words hold a value of a field that most images have, as a brand is.
+        """Whether these words name a brand, or a value of a field that most images have.
 
         An image without the words is then known to be something else. `found` are rows with them.
         """
         rows, typed = self._scope.rows, [token for word in words for token in tokens(word)]
         half = np.count_nonzero(rows.alive) / 2
-        for record in self._scope.records(np.flatnonzero(found)[:_WITNESSES]):
+        for record in self._witnesses(found):
             for name, value in record.metadata.items():
                 own = tokens(str(value)) if isinstance(value, str | int) else []
                 named = own and ({*own} <= {*typed} or "".join(own) == "".join(typed))
                 if named and np.count_nonzero(rows.field(name).present & rows.alive) > half:
                     return True
-        return False
+        return bool(self.brand(words, found))
+
+    def _witnesses(self, found: Bools) -> list[ImageRecord]:
+        rows = np.flatnonzero(found)
+        return self._scope.records(rows[:: len(rows) // _WITNESSES + 1])
 
     def _flags(self, clauses: list[list[str]]) -> Bools:
         rows = self._scope.rows

@@ -1,5 +1,6 @@
 """A query to ranked images."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import lru_cache, partial
@@ -14,12 +15,13 @@ from composight.images.boxes import check_box
 from composight.model.encoder import Encode
 from composight.search.planner import QueryPlanner
 from composight.search.query import Query
+from composight.search.text.spelling import MAX_CORRECTIONS
 from composight_index.engines.image_index import ImageIndex
 from composight_index.models.active_model import ActiveModel, View
 from composight_index.search.examples import Example, find_example
 from composight_index.search.facets import Counter, Facets
 from composight_index.search.filters import Filter, passing
-from composight_index.search.gallery_text import has_word
+from composight_index.search.gallery_text import brand_meant, has_word
 from composight_index.search.listing import list_page
 from composight_index.search.rankers.fusion import Fusion
 from composight_index.search.rankers.ranker import InOrder, PictureRanker, Reading, Reasons
@@ -78,8 +80,7 @@ class Searcher:
         if box is not None and like is None:
             raise QueryError("A box is a part of a photo: give that photo with `like`.")
         view, table = self._active.for_search(), self._store.images
-        typed = query if isinstance(query, str) else ""
-        parsed = self._parse(view, query)
+        typed, parsed = self._read(view, query)
         part = None if box is None else check_box(box)
         example = None if like is None else find_example(table, view, self._encode, like, part)
         asks_more = filter or parsed.price or window.needs_matches
@@ -125,6 +126,19 @@ class Searcher:
 
     def _parse(self, view: View, query: str | Query) -> Query:
         return view.recognizer.planner.parse(query, partial(has_word, self._store.database))
+
+    def _read(self, view: View, query: str | Query) -> tuple[str, Query]:
+        """The text, with any misspelt brand put right, and what it asks for."""
+        parsed = self._parse(view, query)
+        if not isinstance(query, str):
+            return "", parsed
+        unknown = parsed.other_words[:MAX_CORRECTIONS]
+        meant = {word: own for word in unknown if (own := brand_meant(self._store, word))}
+        if not meant:
+            return query, parsed
+        text = re.sub(r"\w+", lambda word: meant.get(word[0].lower(), word[0]), query)
+        parsed = self._parse(view, text)
+        return text, replace(parsed, corrections={**parsed.corrections, **meant})
 
     def _in_scope(self, view: View, thorough: bool, read: Callable[[Scope], _Result]) -> _Result:
         def attempt(index: ImageIndex) -> _Result:

@@ -4,7 +4,7 @@ The images fall into tiers, each with its own way to a score. docs/reference/sea
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -13,6 +13,7 @@ from composight.arrays import Bools, Floats, Ints
 from composight.errors import QueryError
 from composight.search.query import Query
 from composight_index.engines.ranking import Matching
+from composight_index.search.brands import is_within, without_brand
 from composight_index.search.gallery_text import GalleryText
 from composight_index.search.rankers.label_verdicts import judge_rows
 from composight_index.search.rankers.ranker import (
@@ -106,8 +107,8 @@ class Fusion:
         example: bool,
         by_picture: Callable[[Query], PictureRanker],
     ) -> None:
-        self._scope, self._example = scope, example
-        self._by_picture, self._text = cache(by_picture), GalleryText(scope)
+        self._scope, self._typed, self._example = scope, typed, example
+        self._by_picture, self._text = cache(by_picture), GalleryText(scope, typed)
         self._tiers: list[_Tier] = []
         self._left = scope.rows.alive.copy()
         self.text_words: dict[str, None] = {}
@@ -119,7 +120,7 @@ class Fusion:
         except QueryError as error:
             refusal = error
         self.reading = self.picture.reading if self.picture else Reading(query)
-        self._leave_out_names(query)
+        query = self._leave_out_names(query)
         named = self._add_exact(query, typed)
         named |= all([self._add_text(each) for each in query.alternatives or [query]])  # noqa: C419
         if refusal and not self.text_words:
@@ -128,14 +129,27 @@ class Fusion:
             self._add(self._left, query, self.picture, _OTHER_NAME if named else _AS_SEEN)
         self.ranker = FusedRanker(self._tiers)
 
-    def _leave_out_names(self, query: Query) -> None:
-        """As in "watch not Fossil"."""
+    def _leave_out_names(self, query: Query) -> Query:
+        """As in "watch not Fossil". Gives the rest of the query, if a brand ran past its "not"."""
         for word in query.excluded[:_MOST_TEXT_WORDS]:
             if not self._scope.planner.vocabulary.kinds(word):
                 found = self._text.with_words([word])
                 if self._text.is_name([word], found):
                     self._take(found, InOrder(), _RULED_OUT)
                     self.text_words[word] = None
+        if not (query.excluded and query.other_words) or query.phrases or query.alternatives:
+            return query
+        words, found = self._found_together(query.other_words[:_MOST_TEXT_WORDS])
+        brand = self._text.brand(words, found) if words else []
+        if not (brand and brand[0] in query.excluded and is_within(brand, self._typed)):
+            return query
+        self._take(found, InOrder(), _RULED_OUT)
+        self.text_words |= dict.fromkeys(words)
+        excluded = tuple(word for word in query.excluded if word != brand[0])
+        rest = replace(query.without_words(brand), excluded=excluded)
+        if rest.has_words:
+            self.picture = self._by_picture(rest)
+        return rest
 
     def _add_exact(self, query: Query, typed: str) -> bool:
         """A SKU, a file name or a title, typed whole. Says whether it names all that matches."""
@@ -153,6 +167,8 @@ class Fusion:
         """Says whether the query names something, such as a brand, that the other images lack."""
         words, found = self._found_together(query.other_words[:_MOST_TEXT_WORDS])
         rest = query.without_words(words)
+        if words and (brand := self._text.brand(words, found)):
+            rest = without_brand(rest, brand, self._typed)
         phrases = rest.phrases or [rest]
         asked = [w for p in phrases for w in (*p.attributes, *p.other_words, p.object) if w]
         # The text says nothing of what is excluded, or of likeness to an example.
