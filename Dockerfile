@@ -19,6 +19,13 @@ COPY . /source
 RUN --mount=type=cache,target=/root/.cache/pip pip install "/source[cpu${EXTRAS:+,$EXTRAS}]"
 
 
+FROM cpu-packages AS builtin-model
+# The download and the exported backbone are kept for the next build.
+RUN --mount=type=cache,id=composight,target=/kept \
+    folder=$(python -c 'from composight_cli.opening import builtin_folder; print(builtin_folder())') \
+    && COMPOSIGHT_CACHE=/kept HF_HOME=/kept/huggingface composight init --out "$folder"
+
+
 # CUDA and cuDNN come as wheels, and the container runtime brings the driver.
 FROM python AS gpu-packages
 ARG EXTRAS=heic
@@ -26,15 +33,10 @@ COPY . /source
 RUN --mount=type=cache,target=/root/.cache/pip pip install "/source[gpu${EXTRAS:+,$EXTRAS}]"
 
 
-# Only this stage has torch, so it also makes the built-in model for every target.
 FROM python AS train-packages
 ARG EXTRAS=heic
 COPY . /source
 RUN --mount=type=cache,target=/root/.cache/pip pip install "/source[cpu,train${EXTRAS:+,$EXTRAS}]"
-# The download, the exported backbone and the encoded prompts are kept for the next build.
-RUN --mount=type=cache,id=composight,target=/kept \
-    folder=$(python -c 'from composight_cli.opening import builtin_folder; print(builtin_folder())') \
-    && COMPOSIGHT_CACHE=/kept HF_HOME=/kept/huggingface composight init --out "$folder"
 
 
 FROM python AS runtime
@@ -42,7 +44,7 @@ FROM python AS runtime
 RUN useradd --uid 10001 --create-home composight \
     && install -d -o composight -g 0 -m 775 /data /cache /work
 # Not COMPOSIGHT_MODEL: with that, a rebuilt image would replace the model that a gallery has.
-COPY --from=train-packages --chown=10001:0 /cache/models /cache/models
+COPY --from=builtin-model --chown=10001:0 /cache/models /cache/models
 ENV COMPOSIGHT_DATA=/data \
     COMPOSIGHT_HOST=0.0.0.0 \
     COMPOSIGHT_PORT=8000

@@ -10,11 +10,11 @@ PEER ?= $(BENCH_WORK)/peer
 
 COMMA := ,
 BIN := .venv/bin
-EXTRAS := $(RUNTIME),heic,train
+EXTRAS := $(RUNTIME),heic
 # Later releases are for CUDA 13, and their cuDNN overwrites that of the gpu extra.
 TORCH := $(if $(filter gpu,$(RUNTIME)),'torch<2.11')
 # Milvus Lite brings faiss-cpu, which would overwrite faiss-gpu.
-DEV_EXTRAS := $(EXTRAS),scale,dev$(if $(filter cpu,$(RUNTIME)),$(COMMA)milvus-lite)
+DEV_EXTRAS := $(EXTRAS),train,scale,dev$(if $(filter cpu,$(RUNTIME)),$(COMMA)milvus-lite)
 NODE_MODULES := clients/typescript/node_modules
 # One worker more than there are cores, as many tests wait for a server.
 PYTEST := $(BIN)/pytest --numprocesses 3 -p tests.forked_workers
@@ -81,7 +81,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --no-compile -e '.[$(EXTRAS)]' $(TORCH)
+	$(BIN)/pip install --no-compile -e '.[$(EXTRAS)]'
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip

@@ -44,7 +44,7 @@ def diagnose(settings: GallerySettings, all_images: bool = False) -> list[Findin
         "ONNX Runtime": lambda: _one_of("onnxruntime", "onnxruntime-gpu"),
         "FAISS": lambda: _one_of("faiss-cpu", "faiss-gpu"),
         "cuDNN": _check_cudnn,
-        "train extra": lambda: _optional("torch", "`train` and timm backbones"),
+        "train extra": lambda: _optional("torch", "the papers' methods and timm backbones"),
         "heic extra": lambda: _optional("pillow_heif", "HEIC photos"),
         "Gallery": doctor.check_gallery,
         "Kept models": doctor.check_kept_models,

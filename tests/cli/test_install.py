@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -24,14 +25,31 @@ def test_start_up_imports_nothing_heavy():
 
 
 @pytest.mark.usefixtures("run")
-def test_training_without_torch_names_the_extra():
+def test_a_papers_method_without_torch_names_the_extra():
     result = python(
         "import sys; sys.modules['torch'] = None; from composight_cli.main import main;"
-        "main(['train', 'labels.csv', '--out', 'model'])"
+        "main(['train', 'labels.csv', '--method', 'graph', '--out', 'model'])"
     )
     assert result.returncode == 1
     assert "composight[train]" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.usefixtures("run")
+def test_a_model_is_made_and_evaluated_without_the_train_extra(shapes, tiny_backbone):
+    os.environ["COMPOSIGHT_CACHE"] = "cache"
+    commands = [
+        ["init", "--vocabulary", str(shapes), "--backbone", str(tiny_backbone), "--out", "model"],
+        ["evaluate", str(shapes), "--model", "model", "--report", "report.html"],
+    ]
+    result = python(
+        "import sys, contextlib\n"
+        "sys.modules.update(dict.fromkeys(['torch', 'transformers', 'timm', 'onnxscript']))\n"
+        "from composight_cli.main import main\n"
+        f"for command in {commands}:\n"
+        "    with contextlib.suppress(SystemExit): main(command)"
+    )
+    assert Path("report.html").exists(), result.stderr
 
 
 def test_the_cached_built_in_model_is_used_without_a_model_option(

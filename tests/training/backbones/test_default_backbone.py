@@ -13,6 +13,7 @@ from composight.errors import ModelError
 from composight.model.encoder import TextEncoder
 from composight.model.prompts import prompt
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone
+from composight_training.backbones.builtin_prompts import stored_vectors
 from composight_training.backbones.siglip import probes
 from composight_training.backbones.weights import find_checkpoint
 from composight_training.datasets import read_dataset
@@ -108,6 +109,24 @@ def test_abridged_prompts_keep_their_vectors_and_what_a_word_adds(tower):
     assert (exact != abridged).any(axis=1).all()
     assert cosines(abridged, torch.tensor(exact)).min() > 0.99
     assert cosines(np.diff(abridged, axis=0), torch.tensor(np.diff(exact, axis=0))).min() > 0.97
+
+
+def test_the_built_in_models_prompts_are_all_stored_as_the_tower_reads_them(
+    model, tower, tmp_path, monkeypatch
+):
+    def all_stored(digest, texts):
+        found = stored_vectors(digest, texts)
+        assert found.keys() == set(texts), "Run: python -m tests.builtin_prompts"
+        asked.update(found)
+        return found
+
+    asked = {}
+    monkeypatch.setattr("composight_training.backbones.backbone.stored_vectors", all_stored)
+    monkeypatch.setattr(Backbone, "install", lambda self, to: to.symlink_to(self.folder))
+    init_model(tmp_path / "model", device="cpu")
+    some = list(asked)[::300]
+    stored = torch.tensor(np.stack([asked[text] for text in some]))
+    assert cosines(tower.encode(some), stored).min() > 0.998
 
 
 @pytest.fixture(scope="module")
