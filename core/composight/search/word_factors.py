@@ -53,7 +53,8 @@ class WordFactors:
             return Reading(
                 self._layout.word(kind, self._model.vocabulary.ids(kind)[name]), from_log
             )
-        return Reading(odds, sigmoid)
+        rarity = self._layout.query(constant=self._lexicon.rarity(kind, name))
+        return Reading(odds - rarity, sigmoid)
 
     def mixed(self, names: Sequence[str], context: Sequence[str]) -> Factor:
         """Several values of a group that allows one: "black and white"."""

@@ -37,6 +37,28 @@ def test_an_added_word_is_known_to_the_next_server_too(start):
     assert "shiny" not in body(later.get("/v1/vocabulary"))["attributes"]
 
 
+def test_an_alias_is_read_as_its_name_until_it_is_removed(start, photo):
+    client = start()
+    client.put("/v1/images/a.png", content=photo)
+    client.post("/v1/vocabulary/words", json={"name": "disc", "kind": "object"})
+    alias = body(
+        client.post("/v1/vocabulary/aliases", json={"alias": "Disc", "name": "circle"}), 201
+    )
+
+    vocabulary = body(client.get("/v1/vocabulary"))
+    assert (vocabulary["added"], vocabulary["added_aliases"]) == ([], [alias])
+    assert body(client.get("/v1/search?q=red+discs"))["query"]["object"] == "circle"
+    assert body(client.put("/v1/labels/a.png", json={"object": "disc"}))["object"] == "circle"
+    taken = client.post("/v1/vocabulary/aliases", json={"alias": "bar", "name": "circle"})
+    assert "a name of its own" in problem(taken, 409)
+    unknown = client.post("/v1/vocabulary/aliases", json={"alias": "ring", "name": "cirle"})
+    assert "nearest are: circle" in problem(unknown, 422)
+
+    removed = client.request("DELETE", "/v1/vocabulary/aliases", json={"alias": "disc"})
+    assert (removed.status_code, body(client.get("/v1/vocabulary/aliases"))["aliases"]) == (204, [])
+    assert body(client.get("/v1/search?q=red+disc"))["query"]["other_words"] == ["disc"]
+
+
 def test_a_label_is_read_as_a_search_is(client):
     def read(text):
         return body(client.get("/v1/vocabulary/reading", params={"q": text}))
