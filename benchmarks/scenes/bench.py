@@ -38,11 +38,13 @@ class Bench:
     scenes_folder: Path
     work: Path
     split: str
+    peer: Path | None = None
+    most: int | None = None
 
     @cached_property
     def outfits(self):
-        return Photos(read_dataset(self.outfits_folder), self.split)
+        return Photos(read_dataset(self.outfits_folder), self.split, self.most)
 
     @cached_property
     def scenes(self):
-        return Photos(read_dataset(self.scenes_folder), self.split)
+        return Photos(read_dataset(self.scenes_folder), self.split, self.most)

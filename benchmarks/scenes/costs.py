@@ -3,53 +3,79 @@
 import statistics
 import tempfile
 import time
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+
+import psutil
 
 from benchmarks.accuracy.bench import table
 from benchmarks.scenes import ours
 from benchmarks.scenes.rivals import RIVALS
+from benchmarks.speed.servers import Peer
 from composight.parallel import cpu_count
 from composight_index import Gallery
 
-PHOTOS = 24
+PHOTOS = 8
+OWN_PHOTOS = 40  # The database grows by pages, so bytes need more photos than times do.
 ROUNDS = 3
 _WARM_UP = 2
 
 
 def compare(bench, sides):
-    paths = bench.outfits.paths[: _WARM_UP + PHOTOS]
-    systems = {}
-    if "rivals" in sides:
-        systems |= {name: (_rival, each.encoders) for name, each in RIVALS.items()}
-    if "composight" in sides:
-        systems["Composight"] = (_composight, ours.untrained(bench, bench.outfits))
-    # The systems take turns, so that a slow spell of the machine falls on all of them.
-    rounds = [
-        {name: measure(subject, paths) for name, (measure, subject) in systems.items()}
-        for _ in range(ROUNDS)
-    ]
+    paths, systems = bench.outfits.paths, {}
+    few = paths[: _WARM_UP + PHOTOS]
+    with ExitStack() as servers:
+        if "rivals" in sides:
+            systems |= {name: partial(_rival, each.encoders, few) for name, each in RIVALS.items()}
+        if bench.peer:
+            peer = servers.enter_context(Peer(bench))
+            systems["infinity-emb, whole photo"] = partial(_peer, peer, few)
+        if "composight" in sides:
+            for name, regions in (("Composight", True), ("Composight, no regions", False)):
+                model = ours.untrained(bench, bench.outfits, regions)
+                systems[name] = partial(_composight, model, paths[: _WARM_UP + OWN_PHOTOS])
+        # The systems take turns, so that a slow spell of the machine falls on all of them.
+        rounds = [{name: measure() for name, measure in systems.items()} for _ in range(ROUNDS)]
     rows = []
     for name in systems:
-        speeds, sizes = zip(*(each[name] for each in rounds), strict=True)
-        speed = f"{statistics.median(speeds):.2f} ({min(speeds):.2f}–{max(speeds):.2f})"
-        rows.append([name, speed, f"{statistics.median(sizes):,.0f}"])
+        seconds, cpu_seconds, sizes = zip(*(each[name] for each in rounds), strict=True)
+        speeds, milliseconds = [1 / each for each in seconds], [1000 * each for each in cpu_seconds]
+        size = f"{statistics.median(sizes):,.0f}" if all(sizes) else ""
+        rows.append([name, _spread(speeds, ".2f"), _spread(milliseconds, ",.0f"), size])
     print(
-        f"{len(paths) - _WARM_UP} photos on {cpu_count()} cores: the median and range of {ROUNDS} "
-        "rounds. A rival only decodes and encodes, and its bytes are vectors and boxes in 16 bits. "
-        "Composight also stores and indexes, and its bytes are its database's and index's.\n"
+        f"On {cpu_count()} cores: the median and range of {ROUNDS} rounds, of {OWN_PHOTOS} photos "
+        f"for Composight and {PHOTOS} for the others. A rival only decodes and encodes, and its "
+        "bytes are vectors and boxes in 16 bits. Composight also stores and indexes, and its bytes "
+        "are its database's and index's.\n"
     )
-    table(["", "Photos a second", "Bytes a photo"], rows)
+    table(["", "Photos a second", "CPU milliseconds a photo", "Bytes a photo"], rows)
+
+
+def _spread(values, form):
+    return f"{statistics.median(values):{form}} ({min(values):{form}}–{max(values):{form}})"
+
+
+def _each(work, count, pid=None):
+    """The seconds that `work` takes for each of `count` photos: by the clock, and of the CPU."""
+    process = psutil.Process(pid)
+    started, used = time.perf_counter(), sum(process.cpu_times()[:2])
+    work()
+    return (time.perf_counter() - started) / count, (sum(process.cpu_times()[:2]) - used) / count
 
 
 def _rival(encoders, paths):
-    seconds, size = 0, 0
-    for encoder in encoders:
-        list(encoder.encode_all(paths[:_WARM_UP]))
-        started = time.perf_counter()
-        parts, *_ = encoder.encode_all(paths[_WARM_UP:])
-        seconds += time.perf_counter() - started
-        size += 2 * (parts.vectors.size + parts.boxes.size)
-    return (len(paths) - _WARM_UP) / seconds, size
+    def encode(paths):
+        return [list(encoder.encode_all(paths))[-1] for encoder in encoders]
+
+    size = sum(2 * (parts.vectors.size + parts.boxes.size) for parts in encode(paths[:_WARM_UP]))
+    return *_each(lambda: encode(paths[_WARM_UP:]), PHOTOS), size
+
+
+def _peer(peer, paths):
+    photos = [path.read_bytes() for path in paths]
+    peer.images_a_second(photos[:_WARM_UP])
+    return *_each(lambda: peer.images_a_second(photos[_WARM_UP:]), PHOTOS, peer.process.pid), None
 
 
 def _composight(model, paths):
@@ -60,10 +86,9 @@ def _composight(model, paths):
         before = _stored_bytes(data)
         with Gallery.open(data, model, device="cpu") as gallery:
             ours.add_photos(gallery, paths, range(1, _WARM_UP))
-            started = time.perf_counter()
-            ours.add_photos(gallery, paths, range(_WARM_UP, len(paths)))
-            seconds = time.perf_counter() - started
-        return (len(paths) - _WARM_UP) / seconds, (_stored_bytes(data) - before) / (len(paths) - 1)
+            rest = range(_WARM_UP, len(paths))
+            times = _each(lambda: ours.add_photos(gallery, paths, rest), len(rest))
+        return *times, (_stored_bytes(data) - before) / (len(paths) - 1)
 
 
 def _stored_bytes(data):

@@ -18,10 +18,10 @@ def folder(bench):
     return bench.work / "composight"
 
 
-def untrained(bench, photos):
+def untrained(bench, photos, regions=True):
     root = photos.dataset.root
-    if not (out := folder(bench) / f"{root.name}-init").exists():
-        init_model(out, root / "vocabulary.yaml")
+    if not (out := folder(bench) / f"{root.name}-{'init' if regions else 'whole'}").exists():
+        init_model(out, root / "vocabulary.yaml", regions=regions)
     return out
 
 
@@ -66,7 +66,7 @@ def add_photos(gallery, paths, rows):
 @contextmanager
 def served(bench, photos, model):
     """Models of one backbone share a gallery, so that its photos are encoded once."""
-    data = folder(bench) / f"{photos.dataset.root.name}-{photos.split}-gallery"
+    data = folder(bench) / f"{photos.dataset.root.name}-{photos.split}-{len(photos.paths)}"
     with Gallery.open(data, model, device="cpu") as gallery:
         if gallery.count() < len(photos.paths):
             add_photos(gallery, photos.paths, range(len(photos.paths)))
