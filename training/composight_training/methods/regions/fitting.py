@@ -1,22 +1,19 @@
 """Fits the heads to labelled photos, without being told which region is which object."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from composight.arrays import Floats
 from composight.model.region_head import RegionHead
 from composight.model.regions import Regions
 from composight.vocabulary.composition import Instance
+from composight_training.engine.posterior import most_probable
 from composight_training.methods.regions.loss import Batch, region_loss
 from composight_training.methods.regions.targets import region_targets
 
 _RANK = 256
-_STEPS = 60
 _PHOTOS_AT_ONCE = 512
 # How far labels are expected to move each weight from the text tower's. Chosen by cross-validation.
 _SPREADS = {
@@ -50,7 +47,7 @@ def fit_region_head(
         targets = region_targets(prior, part, labels[own])
         batches.append(Batch(*logits, embeddings, shapes, shades, targets))
 
-    change = _best_change(prior, batches, len(regions))
+    change = _best_change(prior, batches)
     weights = prior.weights
     objects, attributes = projection @ change["objects"], projection @ change["attributes"]
     change["objects"] = np.pad(objects, ((0, 0), (0, weights.objects.shape[1] - objects.shape[1])))
@@ -61,33 +58,26 @@ def fit_region_head(
     return replace(prior, weights=replace(weights, **fitted))
 
 
-def _best_change(prior: RegionHead, batches: Sequence[Batch], photos: int) -> dict[str, Floats]:
+def _best_change(prior: RegionHead, batches: Sequence[Batch]) -> dict[str, Floats]:
     """The likeliest change of each weight, if it is Gaussian with the width in `_SPREADS`."""
     rank, (count, width) = batches[0].inputs.shape[1], prior.applicable.shape
     sizes = {name: getattr(prior.weights, name).shape for name in _SPREADS}
     sizes |= {"objects": (rank, count), "attributes": (rank, width)}
-    ends = np.cumsum([math.prod(size) for size in sizes.values()])
     # An object without labels keeps the text tower's head: it has been shown only what it is not.
     named = np.isin(np.arange(count), np.concatenate([each.targets.objects for each in batches]))
-    spreads = {name: np.full(sizes[name], spread) for name, spread in _SPREADS.items()}
+    spreads = {name: np.full(sizes[name], each, np.float32) for name, each in _SPREADS.items()}
     for name in ("objects", "shapes", "object_biases", "offsets"):
         spreads[name] *= named
-    scales = np.concatenate([each.ravel() for each in spreads.values()])
 
-    def changes(steps: NDArray[np.float64]) -> dict[str, Floats]:
-        parts = np.split((scales * steps).astype(np.float32), ends[:-1])
-        return {name: part.reshape(sizes[name]) for name, part in zip(sizes, parts, strict=True)}
+    def changes(steps: Sequence[Floats]) -> dict[str, Floats]:
+        return {name: spreads[name] * step for name, step in zip(spreads, steps, strict=True)}
 
-    def objective(steps: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        total, gradient, change = steps @ steps / 2, steps.copy(), changes(steps)
-        for batch in batches:
-            loss, slopes = region_loss(prior, batch, change)
-            total += loss
-            gradient += scales * np.concatenate([slopes[name].ravel() for name in sizes])
-        return total / photos, gradient / photos
+    def loss(*steps: Floats) -> tuple[float, list[Floats]]:
+        change = changes(steps)
+        losses, slopes = zip(*(region_loss(prior, each, change) for each in batches), strict=True)
+        return sum(losses), [spreads[name] * sum(own[name] for own in slopes) for name in spreads]
 
-    start, options = np.zeros(len(scales)), {"maxiter": _STEPS}
-    return changes(minimize(objective, start, method="L-BFGS-B", jac=True, options=options).x)
+    return changes(most_probable(loss, [each.shape for each in spreads.values()]))
 
 
 def _projection(embeddings: Floats) -> tuple[Floats, Floats]:

@@ -49,7 +49,8 @@ def region_loss(
     # An object that a photo lacks is in no region, and a boxed one in none outside its boxes.
     by_object = logits.transpose(0, 2, 1)
     absent, d_absent = _in_best_region(by_object, -1)
-    elsewhere, d_elsewhere = _in_best_region(by_object - np.float32(30) * ~targets.outside, -1)
+    outside = np.where(targets.outside, by_object, by_object - 30)
+    elsewhere, d_elsewhere = _in_best_region(outside, -1)
     boxed = np.float32(_OUTSIDE_WEIGHT) * targets.outside.any(axis=-1, keepdims=True)
     d_by_object = targets.absent * d_absent + boxed * d_elsewhere
 

@@ -60,4 +60,5 @@ def _parts(inside: Floats, photos: Ints, boxes: Floats) -> Floats:
     strongest = np.zeros((photos.max() + 1, inside.shape[1]), np.float32)
     np.maximum.at(strongest, photos, claims)
     parts: Floats = ((claims > 0) & (claims >= strongest[photos])).astype(np.float32)
-    return parts / np.maximum(parts.sum(axis=1, keepdims=True), 1)
+    parts /= np.maximum(parts.sum(axis=1, keepdims=True), 1)
+    return parts
