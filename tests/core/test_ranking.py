@@ -106,7 +106,8 @@ def test_two_colours_score_highest_where_they_are_equally_likely(other_backbone_
 
     scores = recognizer.plan(Query(("red", "green"))).scores(shares @ [red, green])
 
-    np.testing.assert_allclose(scores, [1, 0.28, 0.04], atol=1e-3)
+    assert scores[0] == pytest.approx(1)
+    assert scores[0] > scores[1] > 0.3 > scores[2]
 
 
 def test_a_hit_is_explained_word_by_word(recognizer, vectors):
@@ -127,6 +128,8 @@ def test_like_finds_the_image_itself_or_its_twin_in_another_colour(recognizer, v
 
     assert best(recognizer.plan(Query(), like), vectors, 1) == {picture}
     assert best(recognizer.plan(Query(("green",)), like), vectors, 1) == {("green", "circle", True)}
+    scores = recognizer.plan(Query(("green",)), like).scores(vectors)
+    assert scores.max() > 0.3 > scores[PICTURES.index(picture)]
 
 
 def test_an_unknown_word_moves_scores_one_way_and_its_exclusion_the_other(recognizer, vectors):

@@ -19,6 +19,8 @@ Link = Callable[[Floats], Floats]
 
 MAX_POINTERS = 24
 """Each is a search of the index."""
+# One of two colours is nearly always the likelier by far, even where a thing has both.
+_SHARED_ODDS = 6.0
 _LEAST = np.float32(1e-7)
 
 
@@ -40,11 +42,10 @@ class Factor(ABC):
 
 @dataclass(frozen=True)
 class Reading(Factor):
-    """`link` never falls as the product rises. `weight` turns the product into nats."""
+    """`link` never falls as the product rises."""
 
     vector: Floats
     link: Link
-    weight: float = 1.0
 
     @property
     def readings(self) -> Floats:
@@ -54,7 +55,7 @@ class Reading(Factor):
         return self.link(products[..., 0])
 
     def pointers(self, most: int) -> Floats:
-        return np.float32(self.weight) * self.readings
+        return self.readings
 
 
 @dataclass(frozen=True)
@@ -90,15 +91,29 @@ class AllOf(_Joined):
 
 @dataclass(frozen=True)
 class SharedBy(AllOf):
-    """Values of one exclusive group, such as two colours: 1 where they share it evenly."""
+    """Values of one exclusive group, such as two colours."""
 
     def probability(self, products: Floats) -> Floats:
-        count = len(self.factors)
-        shared: Floats = np.minimum(count * super().probability(products) ** (1 / count), 1)
-        return shared
+        return shared(self._probabilities(products))
 
     def pointers(self, most: int) -> Floats:
         return super().pointers(most) / np.float32(len(self.factors))
+
+
+@dataclass(frozen=True)
+class _Raised(Factor):
+    factor: Factor
+    odds: float
+
+    @property
+    def readings(self) -> Floats:
+        return self.factor.readings
+
+    def probability(self, products: Floats) -> Floats:
+        return _with_odds(self.factor.probability(products), self.odds)
+
+    def pointers(self, most: int) -> Floats:
+        return self.factor.pointers(most)
 
 
 @dataclass(frozen=True)
@@ -144,6 +159,26 @@ def union(probabilities: Sequence[Floats], *, exclusive: bool) -> Floats:
         return np.minimum(reduce(np.add, probabilities), 1)
     either: Floats = reduce(lambda one, other: one + other * (1 - one), probabilities)
     return either
+
+
+def shared(probabilities: Sequence[Floats]) -> Floats:
+    """1 where the values share their group's probability evenly, and 0 where one has none."""
+    count = len(probabilities)
+    evenness = count * reduce(np.multiply, probabilities) ** np.float32(1 / count)
+    return _with_odds(np.minimum(evenness, 1), _SHARED_ODDS)
+
+
+def raised(factor: Factor, odds: float) -> Factor:
+    """With its odds multiplied, which changes no order."""
+    if isinstance(factor, Reading):
+        return Reading(factor.vector, lambda products: _with_odds(factor.link(products), odds))
+    return _Raised(factor, odds)
+
+
+def _with_odds(probabilities: Floats, odds: float) -> Floats:
+    scaled = np.float32(odds) * probabilities
+    higher: Floats = scaled / (scaled + (1 - probabilities))
+    return higher
 
 
 def from_log(log_probabilities: Floats) -> Floats:

@@ -12,7 +12,7 @@ from composight.model.probability import log_complement, log_sigmoid
 from composight.model.prompts import ANY_OBJECT, prompt
 from composight.model.region_lexicon import RegionLexicon
 from composight.model.scenes import Scenes
-from composight.search.factors import union
+from composight.search.factors import shared, union
 from composight.search.look import Look
 from composight.search.query import Query
 from composight.search.ranking import LIKE_WEIGHT, Part, PartKind, SearchPlan, plan_search
@@ -24,10 +24,11 @@ from composight.search.resolution import (
     exclusive_group,
     kind_of,
 )
-from composight.search.word_factors import QUALIFIER_WEIGHT
 from composight.vocabulary import Kind, Vocabulary
 
 NEVER = -60.0
+# Of the text tower's log-odds for words that qualify a region's object, or that are excluded.
+_QUALIFIER_WEIGHT = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +133,7 @@ class PhrasePlan:
     def _qualifier(self, words: str, context: list[str]) -> Callable[[Scenes], Floats]:
         """By how much better the text tower finds the prompt with the words."""
         with_words, without = self._lexicon.model.read([prompt([words, *context]), prompt(context)])
-        direction = QUALIFIER_WEIGHT * (with_words - without)
+        direction = _QUALIFIER_WEIGHT * (with_words - without)
         return lambda scenes: log_sigmoid(scenes.regions.products(direction))
 
 
@@ -152,10 +153,10 @@ def _log_union(logs: Sequence[Floats], *, exclusive: bool) -> Floats:
 
 
 def _shared_by(values: Sequence[_Factor], scenes: Scenes) -> Floats:
-    """As `factors.SharedBy`."""
-    count = np.float32(len(values))
-    shared: Floats = np.minimum(_sum(values, scenes) / count + np.log(count), 0)
-    return shared
+    both: Floats = np.log(
+        shared([np.exp(each.read(scenes)) for each in values]) + np.float32(1e-26)
+    )
+    return both
 
 
 def _likeness(embedding: Floats, scenes: Scenes) -> Floats:

@@ -18,7 +18,16 @@ from composight.model import Model
 from composight.model.lexicon import Lexicon
 from composight.model.probability import sigmoid
 from composight.model.prompts import ANY_OBJECT
-from composight.search.factors import MAX_POINTERS, AnyOf, Factor, Link, Reading, all_of, from_log
+from composight.search.factors import (
+    MAX_POINTERS,
+    AnyOf,
+    Factor,
+    Link,
+    Reading,
+    all_of,
+    from_log,
+    raised,
+)
 from composight.search.query import Query
 from composight.search.resolution import (
     are_exclusive,
@@ -38,8 +47,8 @@ PartKind = Literal["attribute", "object", "words", "like"]
 # "This, but different": nats for each unit of cosine, and the weight of the words that stay.
 LIKE_WEIGHT = 5.0
 KEPT_WEIGHT = 0.5
-# How many nats a photo may be from the example, and be as likely a match as not.
-_LIKE_REACH = 3.0
+# No other photo is as like the example as itself. These odds put a match on the scale of words.
+_LIKE_ODDS = 5.0
 # Each is a run of the text tower. A query's other unknown words share one, however many they are.
 MAX_UNKNOWN_EXCLUSIONS = 12
 
@@ -141,6 +150,8 @@ def plan_search(lexicon: Lexicon, query: Query, like: Floats | None) -> SearchPl
             else "The query asks for nothing: give an attribute, an object or an image."
         )
     factor, origin = all_of(factors), None
+    if like is not None and query.has_words:
+        factor = raised(factor, _LIKE_ODDS)
     if query.object and not query.alternatives:
         origin = lexicon.model.origin(Composition(query.attributes, query.object))
     one = factor if isinstance(factor, Reading) else builder.stand_in(query, factor)
@@ -270,8 +281,8 @@ class _Builder:
             self._noted(subject, "object", same := self._words.name("object", subject))
             vector += same.vector
         # Counted from the example's own value, since the model may be unsure of that one too.
-        vector += self._layout.query(constant=_LIKE_REACH - float(vector @ example))
-        return [Reading(vector, sigmoid)]
+        vector += self._layout.query(constant=-float(vector @ example))
+        return [Reading(vector, from_log)]
 
     def _noted(self, name: str, kind: PartKind, factor: Factor, excluded: bool = False) -> Factor:
         self.terms.setdefault((name, kind, excluded), _Term(name, kind, factor, excluded))

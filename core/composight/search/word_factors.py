@@ -15,11 +15,11 @@ from composight.vocabulary import Kind
 # The text tower's log-odds become a probability's logit by a weight and a shift, which were
 # fitted on validation photos. Words that qualify a known object count by how much better the
 # tower finds the prompt with them.
-QUALIFIER_WEIGHT, _QUALIFIER_SHIFT = 0.7, 0.0
+_QUALIFIER_WEIGHT, _QUALIFIER_SHIFT = 1.0, -0.4
 # Words that name the thing count by their own match, and by their lead over the known objects.
-_SUBJECT_WEIGHT, _LEAD_WEIGHT, SUBJECT_SHIFT = 1.0, 0.0, 3.0
+_SUBJECT_WEIGHT, _LEAD_WEIGHT, _SUBJECT_SHIFT = 0.4, 0.2, 1.3
 # Two colours count by their lead over each one alone.
-_MIXED_WEIGHT, _MIXED_SHIFT = 1.0, 0.0
+_MIXED_WEIGHT, _MIXED_SHIFT = 1.0, -0.5
 # Of -log P(not child), which goes on rising where log P(parent) is all but 0.
 _SUMMARY_WEIGHT = 0.5
 
@@ -69,7 +69,7 @@ class WordFactors:
 
     def qualifier(self, words: Sequence[str], context: Sequence[str]) -> Reading:
         with_words, without = self._model.read([prompt([*words, *context]), prompt(context)])
-        lead = QUALIFIER_WEIGHT * (with_words - without)
+        lead = _QUALIFIER_WEIGHT * (with_words - without)
         return Reading(self._layout.query(embedding=lead, constant=_QUALIFIER_SHIFT), sigmoid)
 
     def subject(self, words: Sequence[str], attributes: Sequence[str]) -> Reading:
@@ -78,7 +78,7 @@ class WordFactors:
         own = layout.query(embedding=self._model.read([prompt([*attributes, *words])])[0])
         match = own + layout.query(constant=text.bias if text else 0)
         lead = own - layout.text_partition(len(self._model.vocabulary.attribute_groups))
-        odds = _SUBJECT_WEIGHT * match + _LEAD_WEIGHT * lead + layout.query(constant=SUBJECT_SHIFT)
+        odds = _SUBJECT_WEIGHT * match + _LEAD_WEIGHT * lead + layout.query(constant=_SUBJECT_SHIFT)
         return Reading(odds, sigmoid)
 
     def _lacking(self, kind: Kind, names: Sequence[str]) -> Floats:
