@@ -20,6 +20,7 @@ from benchmarks.search_scale import (
     NOISE,
     alone,
     build,
+    disk_bytes,
     insert,
     latency,
     peak_megabytes,
@@ -34,8 +35,7 @@ from composight_index.storage.store import Store
 
 CHUNK = 500
 TOP = 10
-QUERIES = 16
-ROUNDS = 3
+QUERIES = 24
 ONE_PERCENT = Filter(metadata={"shop": 7})
 
 
@@ -90,18 +90,17 @@ def fill(data, recognizer, features, regions, size, texts):
     return np.vstack(scores)
 
 
-def serve(data, kinds):
-    """Times whole `Gallery.search` calls. The first round reads its candidates from the disk."""
+def serve(data, kinds, filter):
+    """Times whole `Gallery.search` calls. Each text is asked once, since scores are remembered."""
     start, gallery = timed(Gallery.open, data, device="cpu")
     with gallery:
         _ = gallery.recognizer.model.encoder
         gallery.search(gallery.recognizer.vocabulary.objects[0])
         answers = {}
         for kind, texts in kinds.items():
-            for filter in (Filter(), ONE_PERCENT):
-                runs = [timed(gallery.search, t, top_k=TOP, filter=filter) for t in texts * ROUNDS]
-                found = [[int(hit.image.id) for hit in result.hits] for _, result in runs]
-                answers[kind, bool(filter.metadata)] = [seconds for seconds, _ in runs], found
+            runs = [timed(gallery.search, text, top_k=TOP, filter=filter) for text in texts]
+            found = [[int(hit.image.id) for hit in result.hits] for _, result in runs]
+            answers[kind] = [seconds for seconds, _ in runs], found
         return start, gallery.index_kind, answers, peak_megabytes()
 
 
@@ -128,20 +127,16 @@ def main():
         seconds, memory = alone(build, data, arguments.model)
         report(images=size, build_s=seconds, build_mb=memory)
     exact = dict(zip(texts, np.load(saved).T, strict=True))
-    start, index, answers, memory = alone(serve, data, kinds)
-    disk = sum(path.stat().st_size for path in (data / "gallery.db", *data.glob("indexes/*")))
-    report(images=size, index=index, start_s=start, serve_mb=memory, bytes_a_photo=disk // size)
-    for (kind, filtered), (seconds, found) in answers.items():
-        recalls = []
-        for text, ids in zip(kinds[kind], found, strict=False):
-            bar = np.partition(exact[text][7::100] if filtered else exact[text], -TOP)[-TOP]
-            recalls.append((exact[text][ids] >= bar - 1e-4).sum() / TOP)
-        first = 1000 * float(np.quantile(seconds[:QUERIES], 0.95))
-        figures = latency(seconds) | {
-            "first_round_p95_ms": first,
-            "recall": float(np.mean(recalls)),
-        }
-        report(images=size, queries=kind, filtered=filtered, **figures)
+    for filter in (Filter(), ONE_PERCENT):
+        start, index, answers, memory = alone(serve, data, kinds, filter)
+        report(images=size, index=index, start_s=start, serve_mb=memory, **disk_bytes(data, size))
+        for kind, (seconds, found) in answers.items():
+            recalls = []
+            for text, ids in zip(kinds[kind], found, strict=True):
+                bar = np.partition(exact[text][7::100] if filter else exact[text], -TOP)[-TOP]
+                recalls.append((exact[text][ids] >= bar - 1e-4).sum() / TOP)
+            figures = latency(seconds) | {"recall": float(np.mean(recalls))}
+            report(images=size, queries=kind, filtered=bool(filter), **figures)
 
 
 if __name__ == "__main__":
