@@ -12,7 +12,7 @@ from composight.errors import QueryError
 from composight.images.boxes import WHOLE, overlap
 from composight.model.instances import find_instances
 from composight.model.regions import Regions
-from composight.search.region_terms import LEAST_MATCH, region_terms
+from composight.search.region_terms import LEAST_MATCH, highest_score, region_terms
 from composight.search.scene_ranking import _assign
 from tests.scenes import QUARTERS, draw_scene, random_labels
 
@@ -99,7 +99,9 @@ def test_two_phrases_never_share_a_region(recognizer, scenes):
     best, second = np.sort(scenes.object(1), axis=1)[:, :-3:-1].T
     clear = (second > scenes.whole_objects[:, 1]) & (second < best - 0.01)
     assert clear.any()
-    assert twice.log_scores[clear] == pytest.approx((best + second)[clear], abs=1e-4)
+    most = highest_score(scenes, scenes.whole_objects[:, 1:2], best[:, None])[:, 0]
+    expected = np.minimum(best, most) + np.minimum(second, most)
+    assert twice.log_scores[clear] == pytest.approx(expected[clear], abs=1e-4)
 
 
 @given(arrays(np.float32, (3, 3, 5), elements=st.integers(-9, 0)))

@@ -1,7 +1,7 @@
 """A photo as a sparse vector, whose inner product with a query bounds the photo's score.
 
 Most regions are sure of nothing. So a photo keeps only its likeliest objects, attributes and pairs
-of the two, each with the log-probability of its best region, counted up from `LEAST_MATCH`.
+of the two, each with the log-score that it would have as a phrase, counted up from `LEAST_MATCH`.
 """
 
 import math
@@ -12,17 +12,22 @@ from itertools import islice, product
 import numpy as np
 
 from composight.arrays import Floats, Ints
+from composight.model.probability import logsumexp
 from composight.model.region_head import RegionHead
 from composight.model.scenes import Scenes
 from composight.search.query import Query
 from composight.search.resolution import by_rivalry
-from composight.vocabulary import Vocabulary
+from composight.vocabulary import Kind, Vocabulary
 
 LEAST_MATCH = math.log(0.002)
 """Below this log-probability a photo is no match, and is ranked by region 0 alone."""
 
+FRAGMENT_SHARE = 0.25
+"""In a product shot, the best region's share of the log-score. The whole photo has the rest, since
+the regions of one object are its fragments, which say less than the whole does."""
+
 _OBJECTS, _ATTRIBUTES, _PAIRS = 32, 24, 128
-_PAIRED_OBJECTS = 16
+_PAIRED_OBJECTS = 32
 _MOST_BOUNDS = 32  # Each is a search of the index.
 _MOST_WAYS = 1024
 
@@ -38,27 +43,53 @@ class SparseVectors:
 
 
 def region_terms(scenes: Scenes) -> SparseVectors:
-    head = scenes.head
-    objects = np.concatenate([scenes.whole_objects[:, None], scenes.objects], axis=1)
-    attributes = np.concatenate([scenes.whole_attributes[:, None], scenes.attributes], axis=1)
-    things = np.pad(scenes.things, ((0, 0), (1, 0)))
+    head, vocabulary = scenes.head, scenes.head.vocabulary
+    objects = _with_children(scenes.objects, vocabulary, "object")
+    attributes = _with_children(scenes.attributes, vocabulary, "attribute")
+    whole_objects = _with_children(scenes.whole_objects, vocabulary, "object")
+    whole_attributes = _with_children(scenes.whole_attributes, vocabulary, "attribute")
     count, width = head.applicable.shape
 
-    best = objects.max(axis=1)
+    best = highest_score(scenes, whole_objects, objects.max(axis=1))
     paired, _ = _highest(best, _PAIRED_OBJECTS)
     likely = np.take_along_axis(objects, paired[:, None], axis=2)
-    pairs = np.full((*paired.shape, width), LEAST_MATCH, np.float32)
+    pairs = np.full((*paired.shape, width), -np.inf, np.float32)
     for region in range(objects.shape[1]):
         np.maximum(pairs, likely[:, region, :, None] + attributes[:, region, None], out=pairs)
-    pairs[~head.applicable[paired]] = LEAST_MATCH
-    places, pair_values = _highest(pairs.reshape(len(pairs), -1), _PAIRS)
+    wholes = np.take_along_axis(whole_objects, paired, 1)[..., None] + whole_attributes[:, None]
+    pairs = highest_score(scenes, wholes.reshape(len(pairs), -1), pairs.reshape(len(pairs), -1))
+    pairs[~head.applicable[paired].reshape(pairs.shape)] = LEAST_MATCH
+    places, pair_values = _highest(pairs, _PAIRS)
     owners = np.take_along_axis(paired, places // max(width, 1), axis=1)
     pair_terms = _pair(head, places % max(width, 1), owners)
 
     object_terms, object_values = _highest(best, _OBJECTS)
-    ids, attribute_values = _highest((things[..., None] + attributes).max(axis=1), _ATTRIBUTES)
+    shown = highest_score(
+        scenes, whole_attributes, (scenes.things[..., None] + attributes).max(axis=1)
+    )
+    ids, attribute_values = _highest(shown, _ATTRIBUTES)
     values = np.hstack([object_values, attribute_values, pair_values]) - LEAST_MATCH
     return SparseVectors(np.hstack([object_terms, count + ids, pair_terms]), values.clip(0))
+
+
+def _with_children(logs: Floats, vocabulary: Vocabulary, kind: Kind) -> Floats:
+    """Each name's log-probability, with those of the names nested in it."""
+    ids, joined = vocabulary.ids(kind), logs.copy()
+    for name in vocabulary.children(kind).keys() & ids.keys():
+        members = [ids[each] for each in vocabulary.members(name, kind)]
+        joined[..., ids[name]] = np.minimum(logsumexp(logs[..., members])[..., 0], 0)
+    return joined
+
+
+def highest_score(scenes: Scenes, whole: Floats, best: Floats) -> Floats:
+    """[N, M]: the most that a phrase scores, from its log-scores in region 0 and the best other.
+
+    In a photo of a single object, it scores no more among other phrases than it does alone.
+    """
+    among = np.maximum(whole + np.float32(math.log(scenes.head.settings.whole)), best)
+    gain = scenes.product_shot[:, None] * (whole + FRAGMENT_SHARE * (best - whole) - among)
+    bound: Floats = among + np.maximum(gain, scenes.single[:, None] * gain)
+    return bound
 
 
 def query_bounds(
@@ -71,22 +102,32 @@ def query_bounds(
     """
     ways: list[list[Query]] = []
     for spread in (True, False):  # Leaving out an attribute only loosens a bound.
-        ways = [[*_ways(vocabulary, phrase, spread=spread)] for phrase in phrases]
+        ways = [[*_ways(head, vocabulary, phrase, spread=spread)] for phrase in phrases]
         if math.prod(map(len, ways)) <= _MOST_BOUNDS:
             bounds = tuple(query_terms(head, each) for each in product(*ways))
             return bounds, all(terms for terms, _ in bounds)
     return (query_terms(head, [each for own in ways for each in own]),), False
 
 
-def _ways(vocabulary: Vocabulary, phrase: Query, *, spread: bool) -> Iterator[Query]:
+def _ways(
+    head: RegionHead, vocabulary: Vocabulary, phrase: Query, *, spread: bool
+) -> Iterator[Query]:
     for each in phrase.alternatives or [phrase]:
         # Two colours may score above either one.
         alone = (own[0] for own in by_rivalry(vocabulary, each.attributes) if len(own) == 1)
-        members = [vocabulary.members(name, "attribute") for name in alone]
+        members = [_cover(head, vocabulary, name, "attribute") for name in alone]
         members = [own for own in members if len(own) <= (_MOST_BOUNDS if spread else 1)]
-        objects = vocabulary.members(each.object, "object") if each.object else [None]
+        objects = _cover(head, vocabulary, each.object, "object") if each.object else [None]
         for object, *attributes in islice(product(objects, *members), _MOST_WAYS):
             yield Query(tuple(filter(None, attributes)), object, (), each.other_words)
+
+
+def _cover(head: RegionHead, vocabulary: Vocabulary, word: str, kind: Kind) -> list[str]:
+    """The names that a word stands for, less those that another's term includes."""
+    members, known = vocabulary.members(word, kind), head.vocabulary
+    parents = (name for name in members if name in known.ids(kind) and name in known.children(kind))
+    nested = {each for name in parents for each in known.members(name, kind)[1:]}
+    return [name for name in members if name not in nested]
 
 
 def query_terms(head: RegionHead, phrases: Sequence[Query]) -> Bound:

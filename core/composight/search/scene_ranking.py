@@ -20,12 +20,9 @@ from composight.search.parser import QueryParser
 from composight.search.phrase_ranking import NEVER, PhrasePlan
 from composight.search.query import MAX_PHRASES, Query
 from composight.search.ranking import Part, unknown_words
-from composight.search.region_terms import query_bounds
+from composight.search.region_terms import FRAGMENT_SHARE, highest_score, query_bounds
 from composight.search.resolution import lacking, resolve
 
-# In a product shot, the best region's share of the log-score. The whole photo has the rest, since
-# the regions of one object are its fragments, which say less than the whole does.
-_FRAGMENT_SHARE = 0.25
 # A region is in a match's box if it is at least this likely, against the best one.
 _BOXED_FROM = 0.35
 
@@ -89,6 +86,9 @@ class ScenePlan:
             weighed = _discounted(scenes, scores)
             chosen = _assign(weighed)
             own = np.take_along_axis(weighed, chosen[..., None], axis=2)[..., 0]
+            if len(self._phrases) > 1:
+                most = highest_score(scenes, scores[..., 0], scores[..., 1:].max(axis=2))
+                own = np.minimum(own, most)
         else:
             own, chosen = _one_phrase(scenes, scores)
         present = {
@@ -162,7 +162,7 @@ def _one_phrase(scenes: Scenes, scores: Floats) -> tuple[Floats, Ints]:
         scores[..., 0],
         scores[..., 1:].max(axis=2),
     )
-    alone = whole + _FRAGMENT_SHARE * np.where(best > NEVER, best - whole, 0)
+    alone = whole + FRAGMENT_SHARE * np.where(best > NEVER, best - whole, 0)
     shot = scenes.product_shot[:, None]
     own: Floats = shot * alone + (1 - shot) * discounted.max(axis=2)
     return own, discounted.argmax(axis=2)

@@ -15,7 +15,7 @@ from composight_index.storage.files.local_files import PARTIAL_FILES, disk_error
 
 FEW_WRITES = 2000
 # Saved indexes of another version are rebuilt: raise it when what they hold changes.
-_VERSION = 4
+_VERSION = 5
 _ABANDONED_AFTER = 3600
 _INDEX_FILE = re.compile(r"[0-9a-f]{12}\.(npz|rows|filters)")
 

@@ -14,7 +14,10 @@ from composight_index.search.facets import Facets
 MAX_DEPTH = 10_000
 MAX_FACET_FIELDS = 16
 MATCH_SCORE = 0.3
-"""The probability from which an image counts as a match, unless a search has a `min_score`."""
+"""The probability from which an image counts as a match, unless a search has a `min_score`.
+
+The scores of several phrases are multiplied, so this is then divided by their number.
+"""
 LIKE_MATCH_SCORE = 0.8
 """The same for a search by a whole photo alone, whose score is a similarity."""
 

@@ -98,7 +98,8 @@ class Searcher:
             similar = example and not (example.part or parsed.has_words)
             least = window.min_score
             if least is None:
-                least = LIKE_MATCH_SCORE if similar else MATCH_SCORE
+                phrases = max(len(fusion.reading.phrases), 1) if fusion else 1
+                least = LIKE_MATCH_SCORE if similar else MATCH_SCORE / phrases
             result = self._answer(scope, fusion, keep, window, least)
             return replace(
                 result,

@@ -22,9 +22,11 @@ from composight_index.storage.tables.feature_rows import to_scenes
 POOL, MOST_SCORED = 256, 1024
 # How many more are scored to count the matches, and by a search that is thorough.
 COUNTED, COUNTED_THOROUGHLY = 256, 2048
+_LARGE, _LARGE_SHARE = 100_000, 8  # A gallery with more photos scores a share of those.
+_LEAST_SAMPLE = 24
 _FIRST_SCORED = 16
 _BATCH = 128
-_ROUNDING = 1e-3
+_ROUNDING = 5e-5
 _JOINT_SLACK = 1.0  # In nats: how far region 0 may score above a bound, by its composition.
 
 
@@ -37,6 +39,7 @@ class SceneRanker:
         self._wholes = [scope.index.rank(Scoring.of(each), scope.rows) for each in plan.vectors]
         self._bounded = plan.bounded
         self._budget = COUNTED_THOROUGHLY if scope.thorough else COUNTED
+        self._budget //= _LARGE_SHARE if len(scope.rows) > _LARGE else 1
 
     def best(self, count: int, keep: Bools) -> tuple[Ints, Floats]:
         if self._bounded:
@@ -79,7 +82,7 @@ class SceneRanker:
         if self._affords(rows):
             return Matching(np.sort(rows[self.scores(rows) >= np.float64(least)]))
         # An even sample tells what share of the candidates match. Those are taken from the top.
-        sample = np.sort(rows)[:: len(rows) // (self._budget // 8)]
+        sample = np.sort(rows)[:: len(rows) // max(self._budget // 8, _LEAST_SAMPLE)]
         share = np.mean(self.scores(sample) >= least)
         return Matching(np.sort(rows[best_places(bounds, round(share * len(rows)))]), exact=False)
 
