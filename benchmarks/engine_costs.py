@@ -24,6 +24,7 @@ from composight.images import inspect
 from composight.model import Model
 from composight.parallel import batch_size
 from composight_index import Engines, Gallery, Jobs, Upload, scan_folder
+from composight_index.ingest.pipeline import MOST_IN_A_WRITE
 from composight_index.ingest.redis_queue import RedisQueue
 from composight_index.storage.store import Store
 from composight_index.storage.tables.image_table import NewImage, pack
@@ -84,10 +85,9 @@ def ingest(store, model, uploads, features, s3, url):
             for job in parts(uploads, JOB):
                 Jobs(store, lambda: model).submit(job, backlog=count)
         with timing("write", count, postgres=postgres):
-            for batch in parts(images, batch_size()):
-                store.images.put(
-                    batch, model.fingerprint, {i.sha256: vectors[i.sha256] for i in batch}
-                )
+            for batch in parts(images, MOST_IN_A_WRITE):
+                own = {each.sha256: vectors[each.sha256] for each in batch}
+                store.images.put(batch, {model.fingerprint: own})
         database.execute("VACUUM")
         sizes = "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables"
         tables = dict(database.execute(sizes).fetchall())

@@ -61,3 +61,18 @@ def recoloured(image, random):
         return None
     hue[own] += np.uint8(random.integers(50, 206))
     return jpeg(Image.fromarray(pixels, "HSV").convert("RGB"))
+
+
+def shot_again(image, random):
+    """Another photo for a catalogue that is too small: turned, moved, scaled and tinted."""
+    turn, scale = np.radians(random.uniform(-40, 40)), random.uniform(0.8, 1.4)
+    matrix = scale * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+    matrix[:, 0] *= random.choice([-1, 1])
+    middle = np.array(image.size) / 2
+    shift = middle * (1 + random.uniform(-0.25, 0.25, 2)) - matrix @ middle
+    affine = np.column_stack([matrix, shift]).ravel()
+    moved = image.transform(
+        image.size, Image.Transform.AFFINE, affine, Image.Resampling.BILINEAR, fillcolor="white"
+    )
+    ink = (255 - np.asarray(moved)) * random.uniform(0.6, 1, 3)
+    return jpeg(Image.fromarray(255 - ink.astype(np.uint8)))

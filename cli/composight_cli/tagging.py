@@ -26,6 +26,7 @@ from composight_index import scan_folder
 from composight_index.storage.known_features import known_features
 from composight_index.storage.store import Store
 
+_WARNINGS_SHOWN = 20
 _SPARE_THREADS = 8  # They decode while the others wait for a GPU.
 
 
@@ -43,6 +44,21 @@ class Tagged:
     @property
     def regions(self) -> tuple[Region, ...]:
         return (self.recognition and self.recognition.regions) or ()
+
+    @property
+    def doubt(self) -> str | None:
+        """Why the tag may be wrong. Objects that were found one by one speak for themselves."""
+        found = self.recognition
+        if found is None or found.regions is not None:
+            return None
+        if found.none > 0.5:
+            return f"probably shows none of the model's objects ({found.none:.2f})."
+        if better := found.outside:
+            return (
+                f"looks more like {better.label!r} ({better.probability:.2f}), which is not on "
+                "the model's list. --open-world allows it."
+            )
+        return None
 
 
 Writer = Callable[[Tagged], None]
@@ -110,24 +126,38 @@ def tag_images(
 def tag_writer(out: Path | None, regions: bool = False) -> Iterator[Writer]:
     """Earlier tags at `out` are replaced only once the new ones are whole."""
     if out is None:
-        yield _reporting(_print_regions if regions else _print_line)
+        with _reporting(_print_regions if regions else _print_line) as write:
+            yield write
         return
     if out.suffix.lower() not in _FORMATS:
         raise InvalidInputError(f"--out must end in .csv or .jsonl, and {out.name} does not.")
     begin, opening = _FORMATS[out.suffix.lower()]
     with output_file(out, opening) as file:
-        yield _reporting(
-            _begin_region_csv(file) if regions and begin is _begin_csv else begin(file)
-        )
+        begin = _begin_region_csv if regions and begin is _begin_csv else begin
+        with _reporting(begin(file)) as write:
+            yield write
 
 
-def _reporting(write: Writer) -> Writer:
+@contextmanager
+def _reporting(write: Writer) -> Iterator[Writer]:
+    warned = 0
+
     def write_and_report(tagged: Tagged) -> None:
+        nonlocal warned
         if tagged.error:
             tell(printable(f"Skipped {tagged.path}: {tagged.error}"))
         write(tagged)
+        if doubt := tagged.doubt:
+            warned += 1
+            if warned <= _WARNINGS_SHOWN:
+                tell(printable(f"Warning: {tagged.path} {doubt}"))
 
-    return write_and_report
+    yield write_and_report
+    if warned > _WARNINGS_SHOWN:
+        tell(
+            f"{warned - _WARNINGS_SHOWN:,} more images have such a warning. "
+            "`--out tags.jsonl` has `none` and `outside` for each."
+        )
 
 
 def _print_line(tagged: Tagged) -> None:

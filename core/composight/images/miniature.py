@@ -28,8 +28,9 @@ def miniature(pixels: Pixels) -> bytes:
     image = Image.fromarray(pixels)
     factor, rest = divmod(image.width, SIDE)
     small = image.resize((SIDE, SIDE), Image.Resampling.BILINEAR) if rest else image.reduce(factor)
-    luma, *chroma = small.convert("YCbCr").split()
-    return luma.tobytes() + b"".join(each.reduce(2).tobytes() for each in chroma)
+    planes = small.convert("YCbCr")
+    chroma = np.asarray(planes.reduce(2)).transpose(2, 0, 1)[1:]
+    return planes.tobytes("raw", "Y") + chroma.tobytes()
 
 
 def unpack_miniatures(stored: Sequence[bytes]) -> Miniatures:

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
+from typing import TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from composight.arrays import Floats
 from composight.errors import InvalidInputError
 from composight.images import ImageSource
 from composight.images.boxes import WHOLE
+from composight.images.several import ImageSources, for_each_image
 from composight.model import Model
+from composight.model.embedding import embed_image, embed_text
 from composight.model.lexicon import Lexicon, check_word
 from composight.model.probability import SOFTMAX_CANDIDATES
 from composight.model.regions import Regions
@@ -74,6 +77,13 @@ class Recognition:
     regions: tuple[Region, ...] | None = None
     outside: Prediction | None = None
     none: float = 0.0
+
+
+class _Options(TypedDict, total=False):
+    top_k: int
+    open_world: bool
+    min_feasibility: float | None
+    regions: bool
 
 
 class Recognizer:
@@ -157,30 +167,60 @@ class Recognizer:
         ids = self.vocabulary.attribute_ids
         return float(min((column[ids[name]] for name in composition.attributes), default=1))
 
+    @overload
+    def recognize(self, image: ImageSource, **options: Unpack[_Options]) -> Recognition: ...
+
+    @overload
+    def recognize(self, image: ImageSources, **options: Unpack[_Options]) -> list[Recognition]: ...
+
     def recognize(
         self,
-        image: ImageSource,
+        image: ImageSource | ImageSources,
         *,
         top_k: int = 5,
         open_world: bool = False,
         min_feasibility: float | None = None,
         regions: bool = False,
-    ) -> Recognition:
-        """The best compositions for an image given as a path, bytes or a Pillow image.
+    ) -> Recognition | list[Recognition]:
+        """The best compositions for an image: a path, bytes, a file, a Pillow image or an array.
 
-        With `regions`, the answer also has each object of the image: see `find_objects`.
+        A list of images gets a list of answers. With `regions`, an answer also has each object of
+        the image: see `find_objects`.
         """
-        pixels = self.model.encoder.prepare(image)[None]
-        features, parts = self.model.extract(pixels, regions=regions)
-        found = self.recognize_features(
-            features[0], top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
+        encoder = (
+            self.model.region_encoder if regions and self.model.regions else self.model.encoder
         )
-        if not regions:
-            return found
-        objects = self.find_objects(
-            features[0], parts, open_world=open_world, min_feasibility=min_feasibility
+
+        def one(source: ImageSource) -> Recognition:
+            [features], parts = self.model.extract(encoder.prepare(source)[None], regions=regions)
+            found = self.recognize_features(
+                features, top_k=top_k, open_world=open_world, min_feasibility=min_feasibility
+            )
+            if not regions:
+                return found
+            objects = self.find_objects(
+                features, parts, open_world=open_world, min_feasibility=min_feasibility
+            )
+            return replace(found, regions=objects)
+
+        return for_each_image(one, image)
+
+    def embed(self, image: ImageSource | ImageSources) -> Floats:
+        """The backbone's unit vector [E] for an image, or [N, E] for a list."""
+        width = self.model.encoder.recipe.blocks[0]
+        vectors = for_each_image(partial(embed_image, self.model), image)
+        return (
+            np.array(vectors, np.float32).reshape(-1, width)
+            if isinstance(vectors, list)
+            else vectors
         )
-        return replace(found, regions=objects)
+
+    def embed_text(self, text: str | Sequence[str]) -> Floats:
+        """The same for a text, or a list of them."""
+        if isinstance(text, str):
+            return embed_text(self.model, text)
+        vectors = np.array([embed_text(self.model, each) for each in text], np.float32)
+        return vectors.reshape(-1, self.model.manifest.recipe.blocks[0])
 
     def find_objects(
         self,

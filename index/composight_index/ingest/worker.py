@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from functools import lru_cache, partial
@@ -23,13 +24,14 @@ from composight.model.encoder import ImageEncoder
 from composight.model.sessions import Device
 from composight.parallel import batch_size
 from composight_index.ingest.job_queue import JobQueue
-from composight_index.ingest.pipeline import Incoming, ingest
+from composight_index.ingest.pipeline import MOST_IN_A_WRITE, Incoming, ingest
 from composight_index.storage.database.schema import waiting
 from composight_index.storage.database.transactions import AnyRow
 from composight_index.storage.store import Engines, Store
 from composight_index.storage.tables.job_table import settle
 
 MAX_ATTEMPTS = 3
+_STEP_SECONDS = 1.0
 _IDLE_SECONDS = 0.25
 _RETRY_SECONDS = 1.0
 _FEED = 1000
@@ -91,6 +93,7 @@ class Worker:
         self._lease = lease
         self._turn = turn
         self._held: list[int] = []
+        self._take = 2 * batch_size()
 
     def run(self, stop: threading.Event) -> None:
         """Finishes the images in hand before it returns. Outlasts an outage of any engine."""
@@ -121,14 +124,18 @@ class Worker:
     def _step(self) -> bool:
         if not self._held:
             self._feed()
-            self._held = self._queue.take(2 * batch_size())
+            self._held = self._queue.take(self._take)
         if not self._held:
             return False
+        began = time.monotonic()
         with self._turn():
             while rows := self._database.rows(_IN_ORDER.where(waiting.c.ticket.in_(self._held))):
                 # An image that was tried before goes alone, so that it drags no other down.
                 self._attempt([row for row in rows if not row.attempts] or rows[:1])
         self._queue.acknowledge(self._held)
+        # Writers take turns, so a quick worker, as on a GPU, writes more in each of its own.
+        wanted = int(len(self._held) * _STEP_SECONDS / max(time.monotonic() - began, 1e-3))
+        self._take = max(min(wanted, 2 * self._take, MOST_IN_A_WRITE), 2 * batch_size())
         self._held = []
         return True
 
