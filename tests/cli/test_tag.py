@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -75,3 +76,24 @@ def test_photos_of_the_gallery_are_tagged_from_their_stored_features(
     decoded = count_calls(monkeypatch, ImageEncoder, "prepare")
     assert [run(*command).out for command in commands] == afresh
     assert [data for _, data in decoded] == [(photos / "a.png").read_bytes()] * 2
+
+
+def test_a_photo_that_its_answer_does_not_fit_gets_a_warning(run, photos, tiny_model, monkeypatch):
+    answer = Recognizer.load(tiny_model).recognize(photos / "a.png")
+    best = answer.predictions[0]
+
+    def warnings(*paths, **changes):
+        found = replace(answer, **{"none": 0, "outside": None, **changes})
+        monkeypatch.setattr(Recognizer, "recognize_features", lambda *_, **__: found)
+        result = run("tag", *paths, "--model", tiny_model)
+        assert result.out.count(best.label) == len(paths)
+        return [line for line in result.err.splitlines() if "arning" in line]
+
+    assert warnings("photos/a.png", none=0.5) == []
+    [warning] = warnings("photos/a.png", outside=best)
+    assert f"photos/a.png looks more like {best.label!r}" in warning
+    *shown, rest = warnings(*["photos/a.png"] * 23, none=0.6)
+    assert (
+        shown == ["Warning: photos/a.png probably shows none of the model's objects (0.60)."] * 20
+    )
+    assert rest.startswith("3 more")

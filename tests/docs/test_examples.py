@@ -21,24 +21,27 @@ from composight.vocabulary.vocabulary_file import builtin_vocabulary
 from composight_cli.main import main
 from tests.needs import ROOT, program
 from tests.servers import COMMAND, Server, environment
+from tests.shapes import draw
 
 WORDS = {"spoiled": "red", "fresh": "green", "banana": "circle", "tamarillo": "cross"}
+SHOP_WORDS = {"shirt": "circle", "watch": "bar"}
 LANGUAGES = {"sh", "text", "csv", "json"}
 # The tests run in the environment that these would make.
 NOT_RUN = {"python3 -m venv .venv", "source .venv/bin/activate"}
 
 
-def blocks(page):
+def blocks(page, words=WORDS):
     """The language and the text of each code block."""
-    text = re.sub("|".join(WORDS), lambda word: WORDS[word[0]], (ROOT / page).read_text("utf-8"))
+    text = re.sub("|".join(words), lambda word: words[word[0]], (ROOT / page).read_text("utf-8"))
     return re.findall(r"^ *```(\w*)\n(.*?)^ *```$", text, re.DOTALL | re.MULTILINE)
 
 
-def commands(page):
-    found = blocks(page)
+def commands(page, words=WORDS):
+    found = blocks(page, words)
     assert {language for language, _ in found} <= LANGUAGES, "Mark a shell block as sh."
-    lines = [line for language, text in found if language == "sh" for line in text.splitlines()]
-    return [words for line in lines if (words := shlex.split(line, comments=True))]
+    # A line that is indented goes on from the one above, inside its quotes.
+    script = "".join(text for language, text in found if language == "sh").replace('\n  "', ' "')
+    return [each for line in script.splitlines() if (each := shlex.split(line, comments=True))]
 
 
 class Reader:
@@ -144,6 +147,7 @@ def trained(tmp_path_factory):
 def reader(capsys, monkeypatch, tmp_path, tiny_model, tiny_backbone, trained):
     monkeypatch.setattr("os.environ", environment(backbone=tiny_backbone))
     monkeypatch.setattr("composight_cli.opening.builtin_model", lambda: tiny_model)
+    monkeypatch.setattr("composight_training.builtin.builtin_model", lambda: tiny_model)
     monkeypatch.chdir(tmp_path)
     with ExitStack() as servers:
         yield Reader(capsys, tiny_model, servers, trained)
@@ -177,7 +181,50 @@ def test_the_tutorial_ends_in_a_trained_model_that_the_library_s_examples_use(
     # All but the one that would train a second model.
     exec("\n".join(each for each in examples if "import train" not in each), {})
     out = capsys.readouterr().out
-    assert [text for text in ("crate/5.jpg", "1 restored", "AUC") if text not in out] == []
+    assert [
+        text for text in (".jpg', '0", "crate/5.jpg", "1 restored", "AUC") if text not in out
+    ] == []
+
+
+def has_part(whole, part):
+    if isinstance(part, dict):
+        return all(has_part(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(has_part, whole, part))
+    return whole == part
+
+
+def test_the_shop_guide_takes_a_feed_to_a_working_search(reader):
+    page = "docs/guides/shop.md"
+    shown = {}
+    for language, text in blocks(page, SHOP_WORDS):
+        shown.setdefault(language, []).append(text)
+    for name, text in zip(("feed.csv", "sale.csv"), shown["csv"], strict=True):
+        Path(name).write_text(text)
+    Path("photos").mkdir()
+    feed = {row["image"]: row for row in csv.DictReader(shown["csv"][0].splitlines())}
+    for image, row in feed.items():
+        Path(image).write_bytes(draw(row["colour"], row["type"]))
+    printed = reader.follow(commands(page, SHOP_WORDS))
+
+    def skus(ids):
+        return sorted(feed[id]["sku"] for id in ids)
+
+    first, partial = printed["composight index"]
+    assert first in shown["text"][0]
+    assert partial == "0 added, 1 updated, 0 unchanged, 0 removed, 0 skipped.\n"
+    hits = [skus(re.findall(r"photos/\S+", out)) for out in printed["composight search"]]
+    assert hits == [["SH-101", "SH-102"], ["W-202"], ["SH-102"], ["W-201"]]
+    assert has_part(printed["curl localhost:8000/v1/search"][0], json.loads(shown["json"][0]))
+    assert printed["curl -X"][0]["metadata"]["sku"] == "SH-103"
+    assert skus(hit["id"] for hit in printed["curl -G"][0]["results"]) == ["SH-103", "W-201"]
+    assert printed["composight import-labels"] == ["6 labelled, 0 unchanged, 0 skipped.\n"]
+    assert printed["composight duplicates"] == ["photos/101-back.jpg\tphotos/101-front.jpg\n"]
+    exported = list(csv.DictReader(Path("products.csv").read_text().splitlines()))
+    assert [(row["id"], row["object"], row["price"]) for row in exported[3:5]] == [
+        ("photos/103.jpg", "circle", "29"),
+        ("photos/201.jpg", "bar", "39"),
+    ]
 
 
 def test_a_command_that_nothing_runs_is_noticed(reader):

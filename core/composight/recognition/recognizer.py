@@ -168,7 +168,9 @@ class Recognizer:
         return float(min((column[ids[name]] for name in composition.attributes), default=1))
 
     @overload
-    def recognize(self, image: ImageSource, **options: Unpack[_Options]) -> Recognition: ...
+    def recognize(  # type: ignore[overload-overlap]  # An open file is an iterator too.
+        self, image: ImageSource, **options: Unpack[_Options]
+    ) -> Recognition: ...
 
     @overload
     def recognize(self, image: ImageSources, **options: Unpack[_Options]) -> list[Recognition]: ...

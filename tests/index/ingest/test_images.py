@@ -13,7 +13,9 @@ from composight.errors import (
 )
 from composight.model.encoder import ImageEncoder
 from composight_index import Upload
-from tests.index.galleries import count_calls, everything, only, picture
+from composight_index.ingest import pipeline
+from composight_index.storage.tables.image_table import ImageTable
+from tests.index.galleries import brute_force, count_calls, everything, fill, only, picture
 
 pytestmark = only("embedded", "scaled")
 
@@ -107,3 +109,14 @@ def test_uploads_pass_through_the_callers_encoder_and_a_refusal_stores_nothing(o
     with pytest.raises(UnavailableError, match="full"):
         gallery.put("a", picture(0))
     assert gallery.count() == 0
+
+
+@pytest.mark.parametrize(("seconds", "writes"), [(0, [8] * 5), (3600, [8, 24, 8])])
+def test_batches_that_come_quickly_share_a_write(gallery, monkeypatch, seconds, writes):
+    monkeypatch.setattr(pipeline, "batch_size", lambda: 8)
+    monkeypatch.setattr(pipeline, "MOST_IN_A_WRITE", 24)
+    monkeypatch.setattr(pipeline, "_JOINING_SECONDS", seconds)
+    puts = count_calls(monkeypatch, ImageTable, "put")
+    pictures = fill(gallery, 40)
+    assert [len(batch) for _, batch, _ in puts] == writes
+    assert everything(gallery) == brute_force(gallery, pictures)
