@@ -8,7 +8,7 @@ Models are kept in the work folder, so an interrupted run resumes. Empty it afte
 import argparse
 from pathlib import Path
 
-from benchmarks.accuracy import confidence, few_labels, headline, profiles, queries
+from benchmarks.accuracy import confidence, few_labels, headline, label_noise, profiles, queries
 from benchmarks.accuracy.bench import Bench
 
 SECTIONS = {
@@ -17,7 +17,9 @@ SECTIONS = {
     "confidence": confidence.calibration,
     "audit": confidence.planted_errors,
     "queries": queries.compare,
-    "few-labels": few_labels.curve,
+    "few-labels": few_labels.by_command,
+    "gallery-labels": few_labels.in_a_gallery,
+    "label-noise": label_noise.ceiling,
     "profiles": profiles.compare,
 }
 
