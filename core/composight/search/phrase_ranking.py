@@ -122,7 +122,8 @@ class PhrasePlan:
         elif look and kind == "attribute" and name not in asked:
             weight = look.attributes.get(name, 1.0)
         members = self._vocabulary.members(name, kind)
-        exclusive = kind == "object" or bool(exclusive_group(self._vocabulary, name))
+        # A region's probabilities of objects may sum past 1, where many photos would tie.
+        exclusive = kind == "attribute" and bool(exclusive_group(self._vocabulary, name))
 
         def read(scenes: Scenes) -> Floats:
             each = [self._words.word(scenes, kind, member) for member in members]
