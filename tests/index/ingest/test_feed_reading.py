@@ -59,6 +59,19 @@ def test_a_number_in_doubt_is_asked_about(tmp_path):
     assert read(tmp_path, text + "b.png;5,50;1\n").metadata["a.png"]["price"] == 1299
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "read_as"),
+    [
+        ("01.03.2025", "02.03.2025", "2025-03-01"),
+        ("3/1/2025", "3/31/2025", "2025-03-01"),
+        ("3/1/2025", "3/2/2025", "3/1/2025"),
+    ],
+)
+def test_dates_become_iso_unless_the_day_is_in_doubt(tmp_path, first, second, read_as):
+    feed = read(tmp_path, f"image,added\na.png,{first}\nb.png,{second}\n")
+    assert (feed.metadata["a.png"]["added"], len(feed.notes)) == (read_as, read_as == first)
+
+
 def test_rows_of_one_photo_give_lists_and_bad_rows_fail_alone(tmp_path):
     feed = read(
         tmp_path,

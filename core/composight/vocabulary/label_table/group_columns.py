@@ -12,8 +12,8 @@ from composight.vocabulary.vocabulary_file import builtin_vocabulary
 Groups = Mapping[str, Collection[str]]
 
 _NOT_VISIBLE = re.compile(
-    r"ids?|skus?|ean|gtin|upc|mpn|code|ref|handle|name|title|description|notes?|comments?|label"
-    r"|url|link|image|brand|vendor|supplier|manufacturer|shop|store|country|price|currency|stock"
+    r"ids?|skus?|ean|gtin|upc|mpn|code|ref|handle|name|title|description|notes?|comments?|remarks?"
+    r"|label|url|link|image|brand|vendor|supplier|manufacturer|shop|store|country|price|currency|stock"
     r"|availability|status|date|year|season|collection|\w*category|type|class|origin|error|source"
 )
 _MOST_VALUES = 100
@@ -39,6 +39,7 @@ def group_columns(table: Table, groups: Groups) -> list[GroupColumn]:
     known = groups or {n: g.values for n, g in builtin_vocabulary().attribute_groups.items()}
     homes = {word: group for group, words in known.items() for word in words}
     named = {_key(group): group for group in groups}
+    usual = set(map(_key, known))
     found, others = [], {}
     for place, cells in _further_columns(table):
         own = " ".join(heading_words(table.header[place]))
@@ -56,7 +57,7 @@ def group_columns(table: Table, groups: Groups) -> list[GroupColumn]:
         is_known = home is not None and 2 * votes > words.total()
         if groups and home and is_known and home not in taken:
             found.append(GroupColumn(place, home))
-        elif not groups and own and (is_known or _is_categorical(words)):
+        elif not groups and own and (is_known or _is_categorical(words, _key(own) in usual)):
             found.append(GroupColumn(place, own))
     return sorted(found, key=lambda column: column.place)
 
@@ -72,11 +73,13 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).replace("colour", "color").removesuffix("s")
 
 
-def _is_categorical(words: Counter[str]) -> bool:
+def _is_categorical(words: Counter[str], has_usual_heading: bool) -> bool:
     """Sizes such as M and XL, and anything with a digit, cannot be seen in a photo."""
     plain = sum(
         count
         for word, count in words.items()
         if len(word.split()) <= _LONGEST_VALUE and not re.search(r"\d|^x*[sml]$", word)
     )
+    if has_usual_heading:
+        return 2 * plain > words.total()
     return len(words) <= min(_MOST_VALUES, words.total() / 2) and plain >= 0.9 * words.total()

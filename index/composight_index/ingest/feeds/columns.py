@@ -1,4 +1,4 @@
-"""What each column of a feed holds: text, numbers or booleans.
+"""What each column of a feed holds: text, numbers, dates or booleans.
 
 A column has one type, so that a filter treats all of its rows alike.
 """
@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from composight.errors import InvalidInputError
 from composight.files.table import heading, heading_words
+from composight_index.ingest.feeds.dates import date_readings
 from composight_index.ingest.feeds.numbers import MARKS, Amount, Mark, read_amount
 
 Cells = Mapping[str, int]
@@ -54,6 +55,14 @@ def type_columns(
                 )
         elif all(cell.lower() in _BOOLEANS for cell in filled):
             values.update({cell: _BOOLEANS[cell.lower()] for cell in filled})
+        elif dates := date_readings(filled):
+            if len(dates) == 1:
+                values.update(dates[0])
+            else:
+                typing.notes.append(
+                    f"Row {cells[filled[0]]}: {name} is {filled[0]}, and no row tells the day from "
+                    "the month. It stays text, which no range finds. Write dates as 2025-03-31."
+                )
         elif found := _amounts(name, [c for c in filled if c.lower() not in _NO_NUMBER]):
             amounts[name] = found
     marks = {name: _sure_mark(own) for name, own in amounts.items()}

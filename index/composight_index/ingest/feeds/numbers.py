@@ -10,6 +10,7 @@ Mark = Literal[".", ","]
 MARKS: tuple[Mark, ...] = (".", ",")
 
 _EXACT_DIGITS = 15
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＄￥", "0123456789.,-$¥")
 _SYMBOL = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿₫₴]"
 _CURRENCY = rf"{_SYMBOL}|[A-Z]{{3}}|(?i:eur|euros?|usd|gbp|kr\.?|zł|kč|fr\.|rs\.?)"
 _AMOUNT = re.compile(
@@ -45,7 +46,7 @@ class Amount:
 
 def read_amount(text: str) -> Amount | None:
     """None for what is no number, or would lose a digit as one: 007, or a card number."""
-    if not (found := _AMOUNT.fullmatch(text)):
+    if not (found := _AMOUNT.fullmatch(text := text.translate(_FULL_WIDTH))):
         return None
     readings: dict[Mark, int | float] = {}
     for mark, form in _FORMS.items():

@@ -149,6 +149,8 @@ def _json_rows(text: str, name: str) -> tuple[tuple[str, ...], list[_Row]]:
             values = getattr(error, "msg", "too deep or too large")
         if not isinstance(values, dict):
             cause = f" ({values[:80]})" if isinstance(values, str) else ""
+            if line.lstrip().startswith("["):
+                cause = ", but a list. Write each product on a line, as `jq -c '.[]'` does"
             raise InvalidInputError(
                 f"{name}, line {number} is not one JSON object{cause}. The gallery is unchanged."
             )
