@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.accuracy import confidence, few_labels, headline, label_noise, profiles, queries
 from benchmarks.accuracy.bench import Bench
+from benchmarks.accuracy.search import min_score, typing_habits
 
 SECTIONS = {
     "headline": headline.compare,
@@ -20,6 +21,8 @@ SECTIONS = {
     "few-labels": few_labels.by_command,
     "gallery-labels": few_labels.in_a_gallery,
     "label-noise": label_noise.ceiling,
+    "typing": typing_habits.compare,
+    "min-score": min_score.compare,
     "profiles": profiles.compare,
 }
 

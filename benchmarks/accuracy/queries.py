@@ -56,14 +56,14 @@ def _exclusions(bench, images):
     for attribute, name, _, lacking in _divisions(bench, images, 0.2):
         plan = bench.recognizer.plan(Query(object=name, excluded=(attribute,)))
         start, unwanted = bench.prompts([name], [attribute, name])
-        yield images.vectors @ plan.vector, lacking, start, start - unwanted, 0
+        yield plan.scores(images.vectors), lacking, start, start - unwanted, 0
 
 
 def _unknown_words(bench, images):
     for attribute, name, having, _ in _divisions(bench, images, 0):
         plan = bench.recognizer.plan(Query(object=name, other_words=(attribute,)))
         start, wanted = bench.prompts([name], [attribute, name])
-        yield images.vectors @ plan.vector, having, start, wanted - start, 0
+        yield plan.scores(images.vectors), having, start, wanted - start, 0
 
 
 def _edits(bench, images):
@@ -81,5 +81,5 @@ def _edits(bench, images):
             plan = bench.recognizer.plan(Query((new,)), images.vectors[row])
             skip = 1e6 * (np.arange(len(images.labels)) == row)
             wanted, unwanted = bench.prompts([new, label.object], [old, label.object])
-            scores = images.vectors @ plan.vector - skip
+            scores = plan.scores(images.vectors) - skip
             yield scores, targets[new], images.embeddings[row], wanted - unwanted, skip

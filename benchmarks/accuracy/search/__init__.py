@@ -1,0 +1,1 @@
+"""Search as users meet it: queries as they are typed, and one minimum score for all."""
