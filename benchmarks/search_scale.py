@@ -31,7 +31,7 @@ from composight_index.storage.tables.image_table import pack
 NOISE = 0.3  # Of each feature's standard deviation over the photos.
 CHUNK = 10_000
 TOP = 5
-FLAT_BYTES = 3_100_000_000  # A larger flat index is timed at this size, and its time scaled up.
+FLAT_BYTES = 1_228_800_000  # A larger flat index is timed at this size, and its time scaled up.
 ONE_PERCENT = Filter(metadata={"shop": 7})
 SHOP = {
     "filter": Filter(metadata={"price": {"gte": 10, "lt": 50}}),
