@@ -58,6 +58,14 @@ def test_photos_appear_as_they_arrive_and_an_upload_shows_in_every_view(visit, e
         expect(page.get_by_label("Uploads")).to_contain_text("1 of 2")
     expect(page.get_by_label("Uploads")).to_contain_text("2 photos added")
 
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route("**/v1/images/lost.png", lambda _: None)
+    open_view(page, "Gallery")
+    hand_over(page, "drop", "lost.png", draw("blue", "bar"))
+    expect(page.get_by_label("Uploads")).to_contain_text("Adding photos")
+    page.reload()
+    expect(page.get_by_label("Uploads")).to_contain_text("interrupted, with 1 file to go")
+
 
 def test_a_namesake_is_kept_unless_the_user_chooses_to_replace(visit, empty, tmp_path):
     def upload(data, outcome):

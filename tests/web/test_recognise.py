@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.shapes import draw
+from tests.shapes import COLOURS, OBJECTS, draw
 from tests.web.photos import as_file, hand_over
 from tests.web.steps import PHONE
 
@@ -74,3 +74,20 @@ def test_back_and_reload_keep_the_answer_and_a_bad_file_can_be_left(visit, eithe
     page.locator("input[type=file]").set_input_files(as_file("notes.txt", b"Text"))
     page.get_by_role("link", name="Start again").click()
     expect(page.get_by_text("Drop or paste a photo")).to_be_visible()
+
+
+def test_what_lies_outside_the_list_and_the_vocabulary_is_shown(visit, built_in):
+    def recognition(photo):
+        return built_in.client.post("/v1/recognize", content=photo).json()
+
+    photos = (draw(colour, shape) for colour in COLOURS for shape in OBJECTS)
+    photo = next(each for each in photos if recognition(each)["outside"])
+    answer = recognition(photo)
+    page = visit(built_in, "/?view=recognise")
+    page.locator("input[type=file]").set_input_files(as_file("a.png", photo))
+    panel = page.get_by_label("Compositions")
+    expect(panel).to_contain_text(f"not on the model's list: “{answer['outside']['label']}”")
+    expect(panel.locator(".none b")).to_have_text(f"{answer['none']:.0%}")
+    expect(page.get_by_text("not calibrated")).to_be_visible()
+    page.get_by_role("button", name="Use the open world").click()
+    expect(page.locator(BEST).first).to_have_text(answer["outside"]["label"])

@@ -54,6 +54,8 @@ def test_a_hit_leads_to_more_like_it_and_to_a_changed_one(visit, server):
     start = first.locator(".file").inner_text()
     first.get_by_role("link", name="More like this").click()
     expect_hits(page, server, like=start)
+    page.get_by_role("checkbox", name="blue").click()
+    expect_hits(page, server, like=start, with_attribute="blue")
 
     start = first.locator(".file").inner_text()
     first.get_by_role("button", name="This, but…").click()

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import psutil
@@ -48,9 +49,10 @@ def test_from_labels_to_a_better_model_and_back(visit, unlabelled_model, photos,
         page.get_by_role("link", name="Train").click()
         expect(page.get_by_text("needs 20 confirmed labels")).to_be_visible()
 
-        label_truly(client, folder.iterdir())
+        paths = sorted(folder.iterdir())
+        label_truly(client, paths[:-3])
         page.reload()
-        page.get_by_role("button", name="Start training").click()
+        start_and_hold(page, server)
         expect(page.get_by_role("progressbar", name="Overall progress")).to_be_visible()
         page.get_by_role("button", name="Cancel").click()
         expect(page.get_by_text("The training was cancelled")).to_be_visible()
@@ -61,7 +63,7 @@ def test_from_labels_to_a_better_model_and_back(visit, unlabelled_model, photos,
         shutil.rmtree(tmp_path / "data" / "images")
         page.get_by_role("button", name="Start training").click()
         expect(page.get_by_text("The new model does better")).to_be_visible(timeout=300_000)
-        expect(page.get_by_text("Trained on 28 photos, and judged on 8 others")).to_be_visible()
+        expect(page.get_by_text("learnt 26 photos and was judged on 7 more")).to_be_visible()
         assert client.get("/v1/model").json()["id"] == before["model"]
 
         page.get_by_role("button", name="Switch to the new model").click()
@@ -78,25 +80,32 @@ def test_from_labels_to_a_better_model_and_back(visit, unlabelled_model, photos,
         answer = client.post("/v1/recognize?top_k=1000", content=photo).json()
         assert "ripe pear" in [each["label"] for each in answer["predictions"]]
 
+        label_truly(client, paths[-3:])
         page.get_by_role("link", name="Train").click()
-        page.get_by_role("button", name="Switch back").click()
-        expect(page.get_by_role("button", name="Switch to the new model")).to_be_visible()
-        assert client.get("/v1/model").json()["id"] == before["model"]
-
-        expect_an_interrupted_training_to_be_told_apart(page, server)
-
-
-def expect_an_interrupted_training_to_be_told_apart(page, server):
-    def start():
         page.get_by_role("button", name="Train again").click()
-        [child] = wait_until(psutil.Process(server.process.pid).children, longest_pause=0.02)
-        child.suspend()
-        return child
+        expect(page.get_by_text("was judged on 3 more")).to_be_visible(timeout=300_000)
+        page.get_by_role("button", name="Switch back").click()
+        expect(page.get_by_text("This comparison is out of date")).to_be_visible()
+        assert client.get("/v1/model").json()["id"] == before["model"]
+        page.get_by_role("button", name="Switch back").click()
+        expect(page.get_by_text("This comparison is out of date")).to_have_count(0)
 
-    start().kill()
+        expect_stopped_trainings_to_be_explained(page, server)
+
+
+def start_and_hold(page, server):
+    """Returns the training's process, which is suspended so that it cannot finish first."""
+    page.get_by_role("button", name=re.compile("Start training|Train again")).click()
+    [child] = wait_until(psutil.Process(server.process.pid).children, longest_pause=0.02)
+    child.suspend()
+    return child
+
+
+def expect_stopped_trainings_to_be_explained(page, server):
+    start_and_hold(page, server).kill()
     expect(page.get_by_role("alert")).to_contain_text("for want of memory")
 
-    child = start()
+    child = start_and_hold(page, server)
     server.kill()
     child.kill()
     del server.env["COMPOSIGHT_FOLDER"]

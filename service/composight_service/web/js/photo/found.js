@@ -7,6 +7,9 @@ import { h } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
 import { hue, isWhole, outline } from "./outlines.js";
 
+/** Every hit has a best place for each phrase, even one that shows no such thing. */
+const LEAST_OUTLINED = 0.1;
+
 export async function regionsOf(id, signal) {
   if (!server.model.regions) return [];
   const query = { open_world: true }; // As the label queue has them.
@@ -49,8 +52,8 @@ function lightTogether(...nodes) {
 
 /** Where a hit meets each phrase of the query. With `start`, each is a link to its own search. */
 export function matchOutlines(matches, start) {
-  return matches.flatMap(({ label, box }, place) => {
-    if (isWhole(box)) return [];
+  return matches.flatMap(({ label, score, box }, place) => {
+    if (isWhole(box) || score < LEAST_OUTLINED) return [];
     const props = start ? { href: searchFor(start, box), tabindex: -1 } : {};
     return outline(`${start ? "a" : "span"}.match${hue(place)}`, props, box, label);
   });

@@ -3,23 +3,37 @@
 import { regionsOf } from "../photo/found.js";
 import { api, withId } from "../server/api.js";
 import { server } from "../server/status.js";
+import { isByPhoto } from "./address.js";
 import { facetGroups } from "./facets.js";
 
 export const PAGE_SIZE = 24;
 
 /** `file` is the visitor's own photo, if the search is by one. */
 export async function find(search, file, fields, signal) {
-  const ask = (asked, more) => request(asked, file, fields, more, signal);
   const page = { top_k: PAGE_SIZE, offset: (search.page - 1) * PAGE_SIZE, explain: true };
-  const [found, example] = await Promise.all([ask(search, page), exampleOf(search, file, signal)]);
-  const groups = facetGroups(search, fields);
-  // A tick in a group of alternatives must not hide the others, so it is counted without its own.
-  const counted = groups.map(async (group) => {
-    const widened = group.ticked.length && group.isAnyOf;
-    const { facets } = widened ? await ask(group.withTicks([]), { top_k: 1 }) : found;
+  const [found, example] = await Promise.all([
+    request(search, file, fields, page, signal),
+    exampleOf(search, file, signal),
+  ]);
+  const own = await counts(search, found, fields, signal);
+  const counted = facetGroups(search, fields).map(async (group) => {
+    // A tick in a group of alternatives must not hide the others, so it is counted without its own.
+    const isWidened = group.ticked.length && group.isAnyOf;
+    const facets = isWidened ? await counts(group.withTicks([]), null, fields, signal) : own;
     return { ...group, counts: facets ? group.countsIn(facets) : [] };
   });
   return { found, example, groups: await Promise.all(counted) };
+}
+
+/** A search without sure matches still ranks all that its filters keep, so those are counted. */
+async function counts(search, answer, fields, signal) {
+  const ask = (asked) => request(asked, null, fields, { top_k: 1 }, signal);
+  const found = isByPhoto(search) ? null : (answer ?? (await ask(search)));
+  if (found && (found.total || !found.results.length)) return found.facets;
+  const { field, ...limits } = found?.query.price ?? {};
+  const price = Object.fromEntries(Object.entries(limits).filter(([, limit]) => limit !== null));
+  const where = { ...(field && { [field]: price }), ...search.where };
+  return (await ask({ ...search, q: "", like: null, box: null, where })).facets;
 }
 
 function request(search, file, fields, more, signal) {

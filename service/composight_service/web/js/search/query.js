@@ -31,7 +31,7 @@ export function understood(search, query, example) {
         startingPoint(search, example),
         isByPhoto(search) && changeForm({ like, photo, box }, search.q).form,
         asked(search, query),
-        explanations(query).map((line) => h("p.explanation", line)),
+        explanation(query),
       ),
     otherParts(search, example),
     [...unknown].map((word) => unknownWord(search, query, word)),
@@ -59,7 +59,7 @@ function asked(search, query) {
     h(`span.phrase${hue(place)}`, { role: "group", "aria-label": each.label }, words(each, text));
   const isOne = query.phrases.length < 2;
   // With a photo, the words are only a change to it.
-  const isComposition = isOne && !isByPhoto(search) && !query.alternatives.length;
+  const isComposition = isOne && !isByPhoto(search) && !query.alternatives.length && !text.length;
   return [
     isOne ? words(query, text) : query.phrases.map(phrase),
     text.map((word) => chip("text", `“${word}”`)),
@@ -77,15 +77,16 @@ const priceLimits = (price) => [
   ),
 ];
 
-function explanations({ corrections, other_words, text_words, ignored }) {
+function explanation({ corrections, other_words, text_words, ignored }) {
   const read = Object.entries(corrections).map(([typed, meant]) => `“${typed}” as “${meant}”`);
   const isGuessed = (word) => !text_words.includes(word) && !ignored.includes(word);
-  return [
+  const lines = [
     read.length && `Read ${read.join(", ")}.`,
     other_words.some(isGuessed) &&
       "A dashed word is outside the vocabulary. It is matched by meaning, which is less exact.",
     text_words.length && "A word in quotation marks was found in the photos' names or metadata.",
   ].filter(Boolean);
+  return lines.length && h("p.explanation", lines.join(" "));
 }
 
 /** A composition is an object and its attributes, and would silently lose the rest of a query. */

@@ -1,10 +1,10 @@
-/** The new model beside the one before it, on labels that neither learned from. */
+/** The new model beside the one before it, on labels that were kept from both. */
 
 import { thumbnail } from "../photo/pictures.js";
 import { mayWrite } from "../server/status.js";
 import { link } from "../state/location.js";
 import { button, h } from "../ui/dom.js";
-import { count, moment, percent } from "../ui/format.js";
+import { count, moment, number, percent } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { bar } from "../ui/parts.js";
 import { notice } from "../ui/states.js";
@@ -37,7 +37,8 @@ export function comparisonPanel(comparison, [active], switchTo, { earlier }) {
         h("h2", outdated ? "This comparison is out of date" : `${subject} ${verdict}`),
         h(
           "p.muted",
-          `Trained on ${count(trained_on, "photo")}, and judged on ${count(held_out, "other")}. `,
+          `A trial learnt ${count(trained_on, "photo")} and was judged on ${number(held_out)} more. `,
+          "The model itself then learnt them all. ",
           h("time", { datetime: finished }, `Finished ${moment(finished)}.`),
         ),
       ),
@@ -76,7 +77,8 @@ export function comparisonPanel(comparison, [active], switchTo, { earlier }) {
     ),
     held_out < FEW &&
       notice(
-        `With ${count(held_out, "photo")} to judge on, these figures are rough. More labels make them firmer.`,
+        `With ${count(held_out, "photo")} to judge on, these figures are rough. `,
+        "More labels make them firmer.",
       ),
     notes.map((note) => notice(note)),
     differences.length && [

@@ -54,15 +54,14 @@ export function trainView(lifetime) {
       toast(`The gallery now uses model ${model}.`);
     });
 
-  function starting({ available, confirmed, min_labels, task, comparison, unfinished }) {
+  function starting({ confirmed, min_labels, task, comparison, unfinished }) {
     const enough = confirmed >= min_labels;
-    const ready = enough && available && mayWrite();
     const start = button(
       comparison ? "" : ".primary",
       command("POST"),
       comparison ? "Train again" : "Start training",
     );
-    start.disabled = !ready;
+    start.disabled = !mayWrite();
     start.dataset.place = "training";
     return h(
       "section.panel.stack",
@@ -79,7 +78,7 @@ export function trainView(lifetime) {
           h(
             "p.muted",
             enough
-              ? "A fifth of them is set aside to judge the result. Nothing changes until you switch."
+              ? "You see how the new model compares, and nothing changes until you switch."
               : `Training needs ${min_labels} confirmed labels: ${min_labels - confirmed} to go.`,
           ),
         ),
@@ -94,11 +93,6 @@ export function trainView(lifetime) {
         ),
       ),
       !enough && progress("Confirmed labels", confirmed, min_labels),
-      !available &&
-        notice(
-          "This server cannot train this model. Install the train extra there: ",
-          h("code", "pip install 'composight[train]'"),
-        ),
       !mayWrite() &&
         notice("This key may only read. Sign in with a write key to train or to switch models."),
       unfinished &&
@@ -172,7 +166,7 @@ export function trainView(lifetime) {
     server.addEventListener(type, refresh, { signal: lifetime });
   const node = h(
     "div.narrow",
-    heading("Train", "Teach the model your labels. It keeps the words that they do not use."),
+    heading("Train", "Teach the model your labels. It keeps what it knows already."),
     content,
   );
   return { node, show: refresh };
