@@ -28,7 +28,7 @@ from benchmarks.search_scale import (
     timed,
 )
 from composight import Recognizer
-from composight.model.regions import NO_REGION, Regions
+from composight.model.regions.features import NO_REGION, Regions
 from composight.parallel import ahead, cpu_count
 from composight_index import Engines, Filter, Gallery
 from composight_index.storage.store import Store

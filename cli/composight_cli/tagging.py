@@ -16,7 +16,7 @@ from composight.errors import ImageError, InvalidInputError
 from composight.files.output_file import output_file
 from composight.files.spreadsheet import safe_cell
 from composight.images.boxes import format_box
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
 from composight.parallel import ahead, cpu_count
 from composight.recognition.object_finder import Region
 from composight.recognition.recognizer import Prediction, Recognition, Recognizer

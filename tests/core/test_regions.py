@@ -10,8 +10,8 @@ from hypothesis.extra.numpy import arrays
 from composight import AddedWord, Customisation, PairRule, Query, Recognizer
 from composight.errors import QueryError
 from composight.images.boxes import WHOLE, overlap
-from composight.model.instances import find_instances
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
+from composight.model.regions.instances import find_instances
 from composight.search.region_terms import LEAST_MATCH, highest_score, region_terms
 from composight.search.scene_ranking import _assign
 from tests.scenes import QUARTERS, draw_scene, random_labels

@@ -19,10 +19,10 @@ from composight.model.layout import Layout
 from composight.model.manifest import ARRAYS, BACKBONE, COMPOSER, VISUAL, Manifest
 from composight.model.probability import logsumexp
 from composight.model.readout import Readout
-from composight.model.region_encoder import RegionEncoder
-from composight.model.region_head import RegionHead, RegionWeights
-from composight.model.regions import Regions
-from composight.model.scenes import Scenes
+from composight.model.regions.encoder import RegionEncoder
+from composight.model.regions.features import Regions
+from composight.model.regions.head import RegionHead, RegionWeights
+from composight.model.regions.scenes import Scenes
 from composight.model.sessions import Device, open_session
 from composight.vocabulary.composition import Composition, Origin
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from composight.arrays import Bools, Floats
 from composight.images.boxes import Box, to_box
-from composight.model.instances import find_instances
 from composight.model.lexicon import Lexicon
-from composight.model.region_lexicon import RegionLexicon
-from composight.model.scenes import Scenes
+from composight.model.regions.instances import find_instances
+from composight.model.regions.lexicon import RegionLexicon
+from composight.model.regions.scenes import Scenes
 from composight.vocabulary.composition import Composition
 
 # What leaving out a `pick: one` group is worth, for a declared composition that does.

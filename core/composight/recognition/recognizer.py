@@ -18,7 +18,7 @@ from composight.model import Model
 from composight.model.embedding import embed_image, embed_text
 from composight.model.lexicon import Lexicon, check_word
 from composight.model.probability import SOFTMAX_CANDIDATES
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
 from composight.model.sessions import Device
 from composight.recognition.composed_cache import ComposedCache
 from composight.recognition.embedding_scorer import EmbeddingScorer

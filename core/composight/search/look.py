@@ -7,8 +7,8 @@ import numpy as np
 from composight.arrays import Floats
 from composight.images.boxes import Box
 from composight.model.lexicon import Lexicon
-from composight.model.region_lexicon import RegionLexicon
-from composight.model.scenes import Scenes
+from composight.model.regions.lexicon import RegionLexicon
+from composight.model.regions.scenes import Scenes
 
 # A region that reaches out of the box is more likely to be a neighbour than the thing meant.
 _CONTAINMENT = 3

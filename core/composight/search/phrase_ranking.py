@@ -10,8 +10,8 @@ from composight.arrays import Floats, Ints
 from composight.model.lexicon import Lexicon
 from composight.model.probability import log_complement, log_sigmoid
 from composight.model.prompts import ANY_OBJECT, prompt
-from composight.model.region_lexicon import RegionLexicon
-from composight.model.scenes import Scenes
+from composight.model.regions.lexicon import RegionLexicon
+from composight.model.regions.scenes import Scenes
 from composight.search.factors import shared, union
 from composight.search.look import Look
 from composight.search.query import Query

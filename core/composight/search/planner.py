@@ -9,7 +9,7 @@ from composight.errors import ModelError, QueryError
 from composight.images.boxes import Box
 from composight.model import Model
 from composight.model.lexicon import Lexicon
-from composight.model.scenes import Scenes
+from composight.model.regions.scenes import Scenes
 from composight.search.look import look_in
 from composight.search.parser import QueryParser
 from composight.search.query import Keep, Query

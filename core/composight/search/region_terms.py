@@ -13,8 +13,8 @@ import numpy as np
 
 from composight.arrays import Floats, Ints
 from composight.model.probability import logsumexp
-from composight.model.region_head import RegionHead
-from composight.model.scenes import Scenes
+from composight.model.regions.head import RegionHead
+from composight.model.regions.scenes import Scenes
 from composight.search.query import Query
 from composight.search.resolution import by_rivalry
 from composight.vocabulary import Kind, Vocabulary

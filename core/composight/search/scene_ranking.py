@@ -12,9 +12,9 @@ from composight.errors import QueryError
 from composight.images.boxes import WHOLE, Box, to_box
 from composight.model.lexicon import Lexicon
 from composight.model.probability import log_complement
-from composight.model.region_head import RegionHead
-from composight.model.regions import SAME_OBJECT_GAP
-from composight.model.scenes import Scenes
+from composight.model.regions.features import SAME_OBJECT_GAP
+from composight.model.regions.head import RegionHead
+from composight.model.regions.scenes import Scenes
 from composight.search.look import Look
 from composight.search.parser import QueryParser
 from composight.search.phrase_ranking import NEVER, PhrasePlan

@@ -4,8 +4,8 @@ import numpy as np
 
 from composight.arrays import Bools, Floats
 from composight.model import Model
-from composight.model.instances import photo_tags
-from composight.model.scenes import Scenes
+from composight.model.regions.instances import photo_tags
+from composight.model.regions.scenes import Scenes
 
 
 def word_count(model: Model) -> int:

@@ -11,7 +11,7 @@ from typing import cast
 from composight import images
 from composight.errors import StorageError, StorageFullError, UnavailableError
 from composight.model.encoder import Encode, ImageEncoder
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
 from composight.progress import Progress
 from composight.recognition.object_finder import Region
 from composight_index.ingest.feeds.reading import Feed, read_feed

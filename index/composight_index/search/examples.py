@@ -6,7 +6,7 @@ from composight import images
 from composight.arrays import Floats
 from composight.images.boxes import Box
 from composight.model.encoder import Encode
-from composight.model.scenes import Scenes
+from composight.model.regions.scenes import Scenes
 from composight_index.models.active_model import View
 from composight_index.storage.tables.feature_rows import to_scenes
 from composight_index.storage.tables.image_table import ImageTable, unpack

@@ -4,7 +4,7 @@ import hashlib
 
 from composight.arrays import Floats
 from composight.model import Model
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
 from composight_index.storage.tables.image_table import ImageTable, unpack
 
 

@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 import pytest
 
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
 from composight.retraining_job import RetrainingJob
 from composight.vocabulary.composition import Instance
 from composight.vocabulary.vocabulary_file import read_vocabulary

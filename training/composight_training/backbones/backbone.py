@@ -19,8 +19,8 @@ from composight.model.encoder import ImageEncoder, TextEncoder
 from composight.model.integrity import verify_backbone
 from composight.model.manifest import BACKBONE
 from composight.model.recipe import read_recipe
-from composight.model.region_encoder import RegionEncoder
-from composight.model.regions import Regions
+from composight.model.regions.encoder import RegionEncoder
+from composight.model.regions.features import Regions
 from composight.model.sessions import Device, has_cuda_provider
 from composight.parallel import cpu_count
 from composight.progress import Progress

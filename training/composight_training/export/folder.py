@@ -24,7 +24,7 @@ from composight.model.manifest import (
     VISUAL,
     Manifest,
 )
-from composight.model.region_head import RegionHead
+from composight.model.regions.head import RegionHead
 from composight_training.backbones import Backbone
 from composight_training.datasets.training_data import TrainingData
 from composight_training.engine.pathways import Pathways

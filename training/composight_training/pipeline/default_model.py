@@ -7,8 +7,8 @@ from pathlib import Path
 
 from composight.arrays import Floats
 from composight.model import Model
-from composight.model.region_head import RegionHead
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
+from composight.model.regions.head import RegionHead
 from composight_training.backbones import Backbone
 from composight_training.datasets import Dataset
 from composight_training.datasets.training_data import TrainingData

@@ -18,7 +18,7 @@ from composight.arrays import Floats
 from composight.errors import ComposightError
 from composight.model import Model
 from composight.model.manifest import Manifest
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
 from composight.retraining_job import RetrainingJob, RetrainingReport
 from composight.vocabulary.composition import Composition, Instance
 from composight_training.backbones import Backbone

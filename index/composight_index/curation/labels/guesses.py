@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from composight.arrays import Floats
 from composight.model import Model
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
 from composight.recognition.object_finder import Region
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.composition import Composition

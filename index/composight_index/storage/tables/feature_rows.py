@@ -9,8 +9,8 @@ from sqlalchemy import Select, and_, bindparam, null, select
 from composight.arrays import Pixels
 from composight.model import Model
 from composight.model.encoder import Encode
-from composight.model.regions import Regions
-from composight.model.scenes import Scenes
+from composight.model.regions.features import Regions
+from composight.model.regions.scenes import Scenes
 from composight_index.storage.database.schema import features, images
 from composight_index.storage.database.transactions import AnyRow, Database
 from composight_index.storage.tables.image_table import pack, unpack

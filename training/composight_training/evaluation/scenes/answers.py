@@ -9,8 +9,8 @@ import numpy as np
 from composight.arrays import Floats
 from composight.images.boxes import WHOLE
 from composight.model import Model
-from composight.model.regions import Regions
-from composight.model.scenes import Scenes
+from composight.model.regions.features import Regions
+from composight.model.regions.scenes import Scenes
 from composight.model.sessions import Device
 from composight.progress import Progress
 from composight.recognition.object_finder import Region

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from composight.arrays import Floats
-from composight.model.region_head import RegionHead
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
+from composight.model.regions.head import RegionHead
 from composight.vocabulary.composition import Instance
 from composight_training.engine.posterior import most_probable
 from composight_training.methods.regions.loss import Batch, region_loss

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from composight.arrays import Floats
 from composight.model.probability import log_sigmoid, logsumexp
-from composight.model.region_head import RegionHead
+from composight.model.regions.head import RegionHead
 from composight_training.methods.regions.targets import Targets
 
 _SHARPNESS = 2.0  # Of the soft maximum over a photo's regions.

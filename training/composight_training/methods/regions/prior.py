@@ -7,8 +7,8 @@ import numpy as np
 from composight.errors import ModelError
 from composight.model.manifest import RegionSettings
 from composight.model.prompts import prompt
-from composight.model.region_head import RegionHead, RegionWeights
-from composight.model.regions import COLOUR_BINS, SHAPE_COLUMNS
+from composight.model.regions.features import COLOUR_BINS, SHAPE_COLUMNS
+from composight.model.regions.head import RegionHead, RegionWeights
 from composight.vocabulary import AttributeGroup, Vocabulary
 from composight.vocabulary.vocabulary_file import builtin_vocabulary
 from composight_training.backbones import Backbone

@@ -7,8 +7,8 @@ import numpy as np
 
 from composight.arrays import Bools, Floats, Ints
 from composight.images.boxes import WHOLE
-from composight.model.region_head import RegionHead
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
+from composight.model.regions.head import RegionHead
 from composight.vocabulary.composition import Instance
 
 _OUTSIDE = 0.15  # A region with less of itself in an object's boxes is not that object.

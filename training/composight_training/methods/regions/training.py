@@ -7,8 +7,8 @@ import numpy as np
 
 from composight.arrays import Floats
 from composight.errors import ConfigError
-from composight.model.region_head import RegionHead
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
+from composight.model.regions.head import RegionHead
 from composight.vocabulary.composition import Instance
 from composight_training.backbones import Backbone
 from composight_training.backbones.name_vectors import word_prompts

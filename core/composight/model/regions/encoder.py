@@ -9,7 +9,13 @@ from composight.arrays import Floats, Ints, Pixels
 from composight.errors import ModelError
 from composight.model.encoder import ImageEncoder
 from composight.model.recipe import REGION_GRAPH
-from composight.model.regions import COLOUR_BINS, NO_REGION, Regions, patch_centres, record_type
+from composight.model.regions.features import (
+    COLOUR_BINS,
+    NO_REGION,
+    Regions,
+    patch_centres,
+    record_type,
+)
 from composight.model.sessions import open_session
 from composight.parallel import cpu_count
 

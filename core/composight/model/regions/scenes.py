@@ -7,8 +7,8 @@ import numpy as np
 from composight.arrays import Floats
 from composight.model.layout import LEAST_LOG_PROBABILITY, Layout
 from composight.model.probability import log_sigmoid, logsumexp, sigmoid
-from composight.model.region_head import RegionHead
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
+from composight.model.regions.head import RegionHead
 
 _LARGEST_LOGIT = 60.0  # Its exponential is still a float32.
 # A product shot has a plain background, and object regions that resemble each other; with one

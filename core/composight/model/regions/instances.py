@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from composight.arrays import Bools, Floats, Ints
-from composight.model.regions import SAME_OBJECT_GAP, Regions
-from composight.model.scenes import Scenes
+from composight.model.regions.features import SAME_OBJECT_GAP, Regions
+from composight.model.regions.scenes import Scenes
 
 NAMED_FROM = 0.3
 """The probability from which an object is named. F1 on validation photos peaks near it."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from composight.arrays import Floats
 from composight.model.lexicon import Lexicon, word_prompts
-from composight.model.scenes import Scenes
+from composight.model.regions.scenes import Scenes
 from composight.vocabulary import Kind
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from composight.arrays import Bools, Floats, Ints
 from composight.model.manifest import RegionSettings
 from composight.model.probability import logsumexp
-from composight.model.regions import Regions
+from composight.model.regions.features import Regions
 from composight.vocabulary import Vocabulary
 
 

@@ -1,0 +1,1 @@
+"""The parts of a photo: their stored features, and what a model sees in them."""
