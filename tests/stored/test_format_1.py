@@ -14,6 +14,7 @@ from composight_cli.main import main
 from composight_index import Gallery, restore
 from tests.accidents import invert
 from tests.servers import environment, wait_until
+from tests.stored.scores import picture_score
 
 ARCHIVE = "format-1.tar.xz"
 
@@ -28,8 +29,8 @@ def test_the_data_folder_opens_whole(data):
             (AddedWord("star", "object"),),
             (PairRule("yellow", "bar", allowed=False),),
         )
-        best = gallery.search("blue cross").hits[0]
-        assert (best.image.id, best.score) == ("blue-cross.png", pytest.approx(0.8987, abs=1e-3))
+        assert gallery.search("blue cross").hits[0].image.id == "blue-cross.png"
+        assert picture_score(gallery, "blue-cross.png", "blue cross") == pytest.approx(0.8987, 1e-3)
 
 
 def test_the_model_gives_the_answer_that_it_gave(data):

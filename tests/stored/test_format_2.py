@@ -8,6 +8,7 @@ from composight_index import Gallery
 from tests.accidents import invert
 from tests.index.galleries import count_calls
 from tests.shapes import draw
+from tests.stored.scores import picture_score
 
 ARCHIVE = "format-2.tar.xz"
 
@@ -18,8 +19,8 @@ def test_the_data_folder_opens_whole(data, monkeypatch):
         assert gallery.images.count() == 2
         assert gallery.labels.get("green-circle.png").composition.label == "green circle"
         assert ("star" in gallery.recognizer.vocabulary.objects, read) == (True, [])
-        best = gallery.search("blue cross").hits[0]
-        assert (best.image.id, best.score) == ("blue-cross.png", pytest.approx(0.8987, abs=1e-3))
+        assert gallery.search("blue cross").hits[0].image.id == "blue-cross.png"
+        assert picture_score(gallery, "blue-cross.png", "blue cross") == pytest.approx(0.8987, 1e-3)
 
         assert gallery.images.put("back.png", draw("red", "bar")).image.metadata == {"sku": "007"}
         assert gallery.labels.get("back.png").composition.label == "red bar"
