@@ -51,10 +51,9 @@ def calibration(bench):
 def _hits(recognizer, images, queries):
     probabilities, outcomes = [], []
     for query in queries:
-        plan = recognizer.plan(query)
-        products = images.vectors @ plan.vector
-        leading = np.argsort(-products)[:HITS]
-        probabilities.append(plan.probability(products[leading]))
+        scores = recognizer.plan(query).scores(images.vectors)
+        leading = np.argsort(-scores)[:HITS]
+        probabilities.append(scores[leading])
         outcomes.append(images.having(query.attributes, query.object)[leading])
     return np.concatenate(probabilities), np.concatenate(outcomes)
 
