@@ -31,15 +31,12 @@ def test_a_retrained_model_keeps_its_words_and_is_never_judged_on_what_it_learne
     with Gallery.open(DATA, tiny_model) as gallery:
         gallery.add_word(AddedWord("flat", "attribute"))
         label(gallery, range(6), ["flat"])
-        old, learned = (
-            gallery.recognizer,
-            {each.id for each in gallery.retraining.examples().training},
-        )
+        old = gallery.recognizer
 
     result = run("retrain", "--json")
     comparison = json.loads(result.out)
     assert (comparison["trained_on"], comparison["held_out"]) == (19, 5)
-    assert "trained outside this gallery" in comparison["notes"][0]
+    assert comparison["notes"] == []  # The model says which photos it learnt from.
     run(*shlex.split(result.err.rpartition("model: composight ")[2]))
 
     with Gallery.open(DATA) as gallery:
@@ -47,8 +44,14 @@ def test_a_retrained_model_keeps_its_words_and_is_never_judged_on_what_it_learne
         assert new.model.id == comparison["new"]["model"]
         assert set(new.model.vocabulary.attributes) == {*old.model.vocabulary.attributes, "flat"}
         assert set(new.compositions) > set(old.compositions)
-        # A fifth of 28 is 6, while 9 photos are new to this model.
-        label(gallery, [6], ["flat"])
+        # A fifth of 28 is 6, but only these 4 photos are new to this model.
+        label(gallery, [100], ["flat"])
         held_out = {each.id for each in gallery.retraining.examples().held_out}
-    assert len(held_out) == 6
-    assert held_out.isdisjoint(learned)
+    assert held_out == {f"{colour}-100" for colour in COLOURS}
+
+
+def test_a_model_that_does_not_name_its_photos_is_compared_with_a_warning(run, released_model):
+    with Gallery.open(DATA, released_model) as gallery:
+        label(gallery, range(6), [])
+    [note] = json.loads(run("retrain", "--json").out)["notes"]
+    assert "does not say which photos it was trained on" in note

@@ -39,8 +39,8 @@ def test_only_the_default_method_and_siglip_learn_scenes(
     assert "cannot find regions" in refusal.err
 
 
-def test_a_model_has_the_newer_format_only_with_regions(scene_model, tiny_model):
-    assert [read_manifest(each).format_version for each in (tiny_model, scene_model)] == [1, 2]
+def test_a_model_that_the_first_release_cannot_serve_says_so(scene_model, tiny_model):
+    assert [read_manifest(each).format_version for each in (tiny_model, scene_model)] == [2, 2]
 
 
 def test_labels_of_several_objects_teach_the_regions(shape_scenes, tiny_backbone, tmp_path):

@@ -64,7 +64,7 @@ def test_recognition_goes_on_while_writes_hang(start, photo, monkeypatch):
     client, release = start(), threading.Event()
     put = client.service.gallery.images.put
     monkeypatch.setattr(
-        client.service.gallery.images, "put", lambda *a: release.wait(120) and put(*a)
+        client.service.gallery.images, "put", lambda *a, **k: release.wait(120) and put(*a, **k)
     )
     with ThreadPoolExecutor(20) as pool:
         held = [pool.submit(client.put, f"/v1/images/{i}", content=photo) for i in range(20)]

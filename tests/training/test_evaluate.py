@@ -159,10 +159,16 @@ def test_the_report_stands_alone_and_users_words_stay_text(shapes, tiny_model, t
     assert all(link.startswith("data:image/jpeg;base64,/9j/") for link in links)
     assert "<polyline" in page
     assert 'title="red circle: seen"' in page
-    assert page.split("Strongest graph edges")[1].split("<h2>")[0].count("→") == 16
+    assert "Strongest graph edges" not in page
     for origin in ("Seen", "Unseen", "New"):
         assert "<figure" in page.split(f"<h3>{origin} queries")[1].split("<h3>")[0]
     assert not any(row["object"].startswith("=") for row in rows_of(tmp_path / "p.csv"))
+
+
+def test_the_report_shows_the_graph_of_a_model_that_has_one(shapes, released_model, tmp_path):
+    evaluate(shapes, released_model, report=tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert page.split("Strongest graph edges")[1].split("<h2>")[0].count("→") == 16
 
 
 @pytest.mark.parametrize("option", ["report", "predictions"])

@@ -105,6 +105,7 @@ def test_the_graph_method_reaches_its_targets_on_the_catalogue_and_is_served_as_
     model = export_model(pathways, data, backbone, tmp_path / "model", method="graph", seed=0)
     test = data.features[[sample.split == "test" for sample in dataset.samples]]
     figures = Outcome.of(Trial(model, dataset, "test", model.image_vectors(test)), None).figures()
+    assert model.manifest.format_version == 1  # The first release can serve it.
     assert figures.auc >= 10
     assert figures.retrieval["unseen"].map >= 35
 

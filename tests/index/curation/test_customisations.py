@@ -5,7 +5,7 @@ import pytest
 
 from composight.errors import NotFoundError, UnknownWordError
 from composight.model.encoder import TextEncoder
-from composight.model.lexicon import Lexicon
+from composight.recognition.factorised_scorer import FactorisedScorer
 from composight.recognition.recognizer import Recognizer
 from composight.vocabulary.composition import Composition
 from composight.vocabulary.customisation import AddedWord, Customisation
@@ -75,7 +75,7 @@ def test_added_words_go_through_the_text_tower_once(open_gallery, retrained_mode
 def test_a_change_composes_only_what_is_new_and_answers_as_a_fresh_start(gallery, monkeypatch):
     gallery.save_composition(["small"], "circle")
     gallery.save_composition(["small"], "cross")
-    composed = count_calls(monkeypatch, Lexicon, "compose")
+    composed = count_calls(monkeypatch, FactorisedScorer, "compose")
 
     bar = gallery.save_composition([], "bar")
     gallery.remove_composition(["small"], "circle")

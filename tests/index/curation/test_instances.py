@@ -24,12 +24,15 @@ def exported(gallery, folder):
 
 
 @only("embedded", "postgres")
-def test_a_database_of_the_revision_before_gains_room_for_them(open_gallery):
+def test_a_database_of_an_earlier_revision_gains_room_for_them(open_gallery):
     with open_gallery() as gallery:
         fill(gallery, 2)
         old = gallery.labels.set("0.png", ["red"], "bar")
         with gallery._store.database.writing() as write:
             write.execute(text("ALTER TABLE labels DROP COLUMN instances"))
+            write.execute(text("ALTER TABLE changes DROP COLUMN revised"))
+            for table in ("feeds", "texts", "IF EXISTS texts_index"):
+                write.execute(text(f"DROP TABLE {table}"))
             write.execute(text("UPDATE alembic_version SET version_num = '0003'"))
 
     labels = open_gallery().labels

@@ -53,7 +53,7 @@ def test_every_object_is_exported_trained_on_and_judged(open_gallery, scene_mode
     comparison = gallery.retraining.train(examples, "cpu", read_the_job)
 
     (instances, regions), model = handed, gallery.recognizer.model
-    ids = [each.id for each in examples.training]
+    ids = [each.id for each in (*examples.training, *examples.held_out)]
     pixels = np.stack([model.encoder.prepare(gallery.file(id).data) for id in ids])
     assert instances == tuple(entered[id] for id in ids)
     assert Regions.unpack(regions).embeddings == pytest.approx(

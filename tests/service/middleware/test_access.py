@@ -29,7 +29,7 @@ def test_only_the_probes_are_open_without_a_key(start):
 
 def test_a_read_key_cannot_write(start, photo):
     client = start(api_keys=KEYS)
-    reading = ("/v1/recognize", "/v1/search", "/v1/facets", "/v1/session")
+    reading = ("/v1/recognize", "/v1/search", "/v1/facets", "/v1/embed", "/v1/session")
     for method, path in operations():
         status = client.request(method, path, headers=READER).status_code
         assert (status == 403) == (method != "GET" and not path.startswith(reading)), (method, path)

@@ -25,7 +25,7 @@ class Words(Sender):
         body = {"name": name, "kind": kind}
         return self._send(Call("DELETE", "/v1/vocabulary/words", NOTHING, body=body))
 
-    def read_words(self, *, q: str) -> models.Reading:
+    def read_words(self, q: str) -> models.Reading:
         """Read a text as the words of one thing, as a search would, without searching."""
         return self._send(Call("GET", "/v1/vocabulary/reading", models.Reading, {"q": q}))
 

@@ -18,7 +18,8 @@ from composight_index.records import MAX_PAGE, ImageRecord, check_range
 from composight_index.storage.database.schema import images, labels
 from composight_index.storage.database.transactions import AnyRow
 from composight_index.storage.store import Store
-from composight_index.storage.tables.image_table import to_record, unpack
+from composight_index.storage.tables.image_rows import RECORDS, to_record
+from composight_index.storage.tables.image_table import unpack
 
 # The queue ranks at most this many images, drawn evenly from those that need a label.
 QUEUE_POOL = 5000
@@ -51,11 +52,7 @@ class LabelQueue:
         check_range("limit", limit, 1, MAX_PAGE)
         check_range("offset", offset, 0, QUEUE_POOL)
         model = recognizer.model
-        waiting = (
-            select(images)
-            .outerjoin(labels, labels.c.id == images.c.id)
-            .where(labels.c.confirmed.is_not(True))
-        )
+        waiting = RECORDS.where(labels.c.confirmed.is_not(True))
         pool = self._database.rows(waiting.order_by(images.c.sha256).limit(QUEUE_POOL))
         certainties = self._rate(model, [row.sha256 for row in pool])
         rated = (row for row in pool if row.sha256 in certainties)
