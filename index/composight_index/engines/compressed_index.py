@@ -144,7 +144,8 @@ class CompressedIndex:
 
 def _sizes(sketches: Sequence[Sketch]) -> Floats:
     decoders = np.hstack([each.decoder for each in sketches[_SHORTLISTED]])
-    return np.maximum(np.linalg.norm(decoders, axis=0), np.float32(1e-12))
+    sizes: Floats = np.maximum(np.linalg.norm(decoders, axis=0), np.float32(1e-12))
+    return sizes
 
 
 def unpack_halves(halves: NDArray[np.uint16]) -> Floats:
