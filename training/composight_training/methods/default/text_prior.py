@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from composight.arrays import Floats
+from composight.arrays import Bools, Floats
 from composight.errors import ModelError
 from composight.model.factorisation import Softmaxes
 from composight.model.prompts import prompt
@@ -20,11 +20,13 @@ from composight_training.methods.default.word_heads import Inputs, WordHeads
 
 _PROMPTS = 700  # Each costs a run of the text tower. Only a large vocabulary gets more.
 _FEWEST_OBJECTS, _MOST_OBJECTS = 4, 12  # That each attribute is prompted with.
+_LISTED_OBJECTS = 8  # Or this many, if it is listed with them.
 _RIDGE = 0.05
 # The text tower is less sure of attributes than it is right. Chosen on validation photos.
 _ATTRIBUTE_SCALE = 1.4
-# In nats. It likes longer prompts, so an optional attribute must earn its place.
-_OPTIONAL_COST = 0.7
+# In nats. It likes longer prompts, so an optional attribute must earn its place. But everything
+# has a colour, and the tower is better at saying which than at saying whether.
+_OPTIONAL_COST, _COLOUR_COST = 0.7, -0.8
 # How often a thing takes a value of an optional group, until a list of compositions says more.
 _RARE, _USUAL, _USUAL_GROUPS = 0.2, 0.85, ("colour", "audience")
 _LISTED_WEIGHT = 1.0  # That guess counts as this many compositions.
@@ -75,7 +77,8 @@ def text_heads(
     softmaxes, width = Softmaxes(vocabulary), prior.objects.shape[1]
     scale = backbone.recipe.text.scale if backbone.recipe.text else 1
     weights = scale * np.vstack([_ATTRIBUTE_SCALE * prior.attributes, prior.objects]).T
-    costs = np.pad(_OPTIONAL_COST * softmaxes.optional[softmaxes.ids], (0, len(prior.objects)))
+    costs = np.where(_like_builtin(vocabulary, ["colour"]), _COLOUR_COST, _OPTIONAL_COST)
+    costs = np.pad((costs * softmaxes.optional)[softmaxes.ids], (0, len(prior.objects)))
     return WordHeads(
         vocabulary,
         Inputs(width, width),
@@ -106,10 +109,8 @@ def listed_biases(vocabulary: Vocabulary, listed: Sequence[Composition]) -> Floa
     A group's values share the odds, so a colour that is not listed is not held against an object.
     """
     softmaxes, counts = Softmaxes(vocabulary), Cooccurrence.of(listed, vocabulary)
-    groups = builtin_vocabulary().attribute_groups
-    usual = np.isin(vocabulary.attributes, [v for g in _USUAL_GROUPS for v in groups[g].values])
     sizes = softmaxes.membership.sum(axis=0)
-    guess = np.where(usual @ softmaxes.membership > np.maximum(sizes / 2, 1), _USUAL, _RARE)
+    guess = np.where(_like_builtin(vocabulary, _USUAL_GROUPS), _USUAL, _RARE)
     applies = vocabulary.applicable().T[:, softmaxes.starts]
     taken, totals = counts.pairs @ softmaxes.membership, counts.objects[:, None] * applies
     overall = (taken.sum(axis=0) + 10 * guess) / (totals.sum(axis=0) + 10)
@@ -119,14 +120,28 @@ def listed_biases(vocabulary: Vocabulary, listed: Sequence[Composition]) -> Floa
     return biases
 
 
+def _like_builtin(vocabulary: Vocabulary, names: Sequence[str]) -> Bools:
+    """[S]: the softmaxes whose values are mostly those of these built-in groups."""
+    groups, membership = builtin_vocabulary().attribute_groups, Softmaxes(vocabulary).membership
+    among = np.isin(vocabulary.attributes, [v for name in names for v in groups[name].values])
+    alike: Bools = among @ membership > np.maximum(membership.sum(axis=0) / 2, 1)
+    return alike
+
+
 def _every_word(vocabulary: Vocabulary, objects_each: int) -> list[Composition]:
-    """Every bare object, and every attribute with a few objects: those it is listed with first."""
+    """Every bare object, and every attribute with a few objects: those it is listed with first.
+
+    Objects that take many values of its group lead: "yellow banana" says little about yellow.
+    """
     rng, listed = np.random.default_rng(0), Cooccurrence.of(vocabulary.compositions, vocabulary)
+    softmaxes = Softmaxes(vocabulary)
+    varieties = ((listed.pairs > 0) @ softmaxes.membership).T[softmaxes.ids]
     chosen = [Composition((), name) for name in vocabulary.objects]
-    for name, fits, met in zip(
-        vocabulary.attributes, vocabulary.applicable(), listed.pairs.T, strict=True
+    for name, fits, met, variety in zip(
+        vocabulary.attributes, vocabulary.applicable(), listed.pairs.T, varieties, strict=True
     ):
         objects = rng.permutation(np.flatnonzero(fits) if fits.any() else len(fits))
-        objects = objects[np.argsort(met[objects] == 0, kind="stable")][:objects_each]
-        chosen += [Composition((name,), vocabulary.objects[i]) for i in objects]
+        objects = objects[np.lexsort((-variety[objects], met[objects] == 0))]
+        count = max(objects_each, min(np.count_nonzero(met), _LISTED_OBJECTS))
+        chosen += [Composition((name,), vocabulary.objects[i]) for i in objects[:count]]
     return chosen
