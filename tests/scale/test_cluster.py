@@ -105,7 +105,7 @@ def test_an_engine_that_is_down_gives_503_spares_recognition_and_recovers(
 ):
     first, second = cluster.replicas
     first.put("/v1/images/outage", content=PHOTO).raise_for_status()
-    new = draw("blue", "bar", seed=engine)
+    new = draw("green", "bar", seed=engine)
     getattr(engines, engine).kill()
     try:
         assert engine in problem(second.get("/readyz"), 503)

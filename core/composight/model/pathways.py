@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 
 from composight.arrays import Bools, Floats, Ints, Pixels
 from composight.errors import ModelError
+from composight.model.closed_list import ClosedList
 from composight.model.encoder import Encode, ImageEncoder, TextEncoder
 from composight.model.factorisation import Factorisation
 from composight.model.factorised_readout import FactorisedReadout
@@ -43,6 +44,9 @@ class Model:
         self.declared = (*manifest.seen, *manifest.unseen)
         self.feasibility = arrays["feasibility"]
         self.graph = arrays.get("graph")
+        self.list_biases: dict[Composition, float] = {}
+        if "list_biases" in arrays:
+            self.list_biases = dict(zip(self.declared, arrays["list_biases"].tolist(), strict=True))
         self.readout = _readout(manifest, arrays)
         self.layout = Layout.of(
             self.vocabulary, self.readout.joint_width, manifest.recipe.blocks[0]
@@ -148,6 +152,17 @@ class Model:
             objects = self.layout.log_probabilities_of(image_vectors)[1]
             return self.readout.factorisation.joint(joint[:, :-1], objects, allowed)[0]
         return joint + self._arrays["open_shift"] if open_world else joint
+
+    def closed_world(
+        self, image_vectors: Floats, compositions: Sequence[Composition]
+    ) -> tuple[Floats, Floats]:
+        """`joint` and `compose`, for the scores that a list of these compositions gives."""
+        joint, vectors = self.joint(image_vectors), self.compose(compositions)
+        if self.list_biases:
+            listed = ClosedList(self.vocabulary, compositions, vectors, self.list_biases)
+            joint = listed.joint(joint)
+            vectors[:, -1] += listed.biases
+        return joint, vectors
 
     def probabilities(self, image_vectors: Floats) -> tuple[Floats, Floats]:
         """Of each attribute [N, A] and each object [N, O]."""

@@ -15,6 +15,7 @@ from composight.images import ImageSource
 from composight.images.boxes import WHOLE
 from composight.images.several import ImageSources, for_each_image
 from composight.model import Model
+from composight.model.closed_list import ClosedList
 from composight.model.embedding import embed_image, embed_text
 from composight.model.lexicon import Lexicon, check_word
 from composight.model.probability import SOFTMAX_CANDIDATES
@@ -123,12 +124,13 @@ class Recognizer:
         self._feasibilities = np.array(
             [1.0 if each in self._saved else self.feasibility(each) for each in self.compositions]
         )
-        # One more column marks what is not seen, so that the bias is part of the inner product.
+        vectors = self._composed.vectors(self.compositions)
+        self._list = ClosedList(self.vocabulary, self.compositions, vectors, model.list_biases)
+        # Two more columns put the biases, for being unseen and of the list, in the inner product.
         unseen = np.array([each not in self._seen for each in self.compositions], dtype=np.float32)
-        self._index = FlatIndex(self._scorer.width + 1, device)
+        self._index = FlatIndex(self._scorer.width + 2, device)
         self._index.add(
-            np.arange(len(unseen)),
-            np.column_stack([self._composed.vectors(self.compositions), unseen]),
+            np.arange(len(unseen)), np.column_stack([vectors, unseen, self._list.biases])
         )
         self._open_world = OpenWorld(self.vocabulary, model.manifest.max_attributes)
 
@@ -311,9 +313,13 @@ class Recognizer:
     def _image_side(self) -> ImageSide:
         return self._scorer.image_side(self._pairs)
 
-    def _rank_closed(self, query: Floats, k: int, bias: float, threshold: np.float32) -> _Ranked:
+    def _rank_closed(
+        self, query: Floats, k: int, bias: float, threshold: np.float32, *, as_list: bool = False
+    ) -> _Ranked:
         masked = self._feasibilities < threshold
-        query = np.append(query, np.float32(bias))
+        if as_list and self.model.list_biases:
+            query = self._list.joint(query[None])[0]
+        query = np.append(query, np.array([bias, as_list], np.float32))
         rows, scores = self._index.search(query, max(k, SOFTMAX_CANDIDATES) + int(masked.sum()))
         return [
             (self.compositions[row], score)
@@ -344,7 +350,8 @@ class Recognizer:
         self, image: ImageScores, k: int, threshold: np.float32
     ) -> tuple[_Ranked, Floats, Prediction | None]:
         """Also the best answer of all, if that is not on the list."""
-        ranked = self._rank_closed(image.closed, k, self.model.manifest.bias, np.float32(-1))
+        bias = self.model.manifest.bias
+        ranked = self._rank_closed(image.closed, k, bias, np.float32(-1), as_list=True)
         chances = self._scorer.probabilities([score for _, score in ranked], open_world=False)
         if ranked and ranked[0][1] >= image.highest - _ROUNDING:
             return ranked, chances, None

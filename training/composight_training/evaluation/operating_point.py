@@ -36,14 +36,14 @@ def operating_point(model: Model, data: TrainingData, threshold: float | None) -
     """`choose_operating_point` through an exported model."""
     vectors = model.image_vectors(data.val.features)
     return choose_operating_point(
-        model.joint(vectors),
-        model.compose(data.dataset.declared),
+        *model.closed_world(vectors, data.dataset.declared),
         model.compose_ids,
         data,
         model.feasibility,
         max_attributes=model.manifest.max_attributes,
         threshold=threshold,
         open_joint=model.joint(vectors, open_world=True),
+        open_declared=model.compose(data.dataset.declared),
     )
 
 
@@ -57,12 +57,13 @@ def choose_operating_point(
     max_attributes: int | None = None,
     threshold: float | None = None,
     open_joint: Floats | None = None,
+    open_declared: Floats | None = None,
 ) -> OperatingPoint:
     """No bias and no mask if val lacks seen or unseen images. A given `threshold` is kept.
 
     `joint` [N, D] has a row for each val image, `declared` one for each of
-    `data.dataset.declared`, and `feasibility` is [A, O]. `open_joint` stands in for
-    `joint` in the open world.
+    `data.dataset.declared`, and `feasibility` is [A, O]. In the open world, `open_joint` and
+    `open_declared` stand in for the first two.
     """
     val = data.val
     truth_seen = val.seen[val.truth]
@@ -79,6 +80,7 @@ def choose_operating_point(
 
     world = data.world if max_attributes is None else World(data.vocabulary, max_attributes)
     open_joint = joint if open_joint is None else open_joint
+    candidates = Candidates(ids, declared if open_declared is None else open_declared, compose)
     threshold, opened = _best_mask(
         open_joint, served.truth, candidates, seen, world, feasibility, threshold
     )

@@ -1,7 +1,7 @@
 """Every image of a trial scored against the closed or the open world, as the server scores it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,8 +29,9 @@ class Recognised:
 
 def in_closed_world(trial: Trial, compositions: Sequence[Composition]) -> Recognised:
     among = np.ones(len(compositions), bool)
-    joint, bias = trial.model.joint(trial.vectors), trial.model.manifest.bias
-    return _recognise(trial, joint, _listed(trial, compositions), among, bias)
+    joint, vectors = trial.model.closed_world(trial.vectors, compositions)
+    candidates = replace(_listed(trial, compositions), stored=vectors)
+    return _recognise(trial, joint, candidates, among, trial.model.manifest.bias)
 
 
 def in_open_world(

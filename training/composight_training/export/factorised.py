@@ -37,13 +37,16 @@ def factorised_manifest(fitted: Fitted, manifest: Manifest) -> Manifest:
 
 def factorised_arrays(fitted: Fitted, manifest: Manifest, backbone: Backbone) -> Arrays:
     vocabulary, biases = manifest.vocabulary, fitted.heads.pair_biases
+    declared = [*manifest.seen, *manifest.unseen]
     arrays = {
-        "compositions": compose(biases, *vocabulary.encode([*manifest.seen, *manifest.unseen])),
+        "compositions": compose(biases, *vocabulary.encode(declared)),
         "feasibility": np.where(vocabulary.applicable(), fitted.feasibility, -1),
         "pair_biases": biases,
         "word_prompts": word_prompts(vocabulary, backbone),
         "other_prompts": fitted.others.prompts,
     }
+    if fitted.list_biases:
+        arrays["list_biases"] = np.array([fitted.list_biases.get(each, 0) for each in declared])
     floats: Arrays = {name: np.ascontiguousarray(each, np.float32) for name, each in arrays.items()}
     return floats | (stored_heads(fitted.heads, fitted.start) if fitted.learnt else {})
 

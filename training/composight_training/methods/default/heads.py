@@ -21,6 +21,7 @@ _GROUP_OF_OBJECT, _PAIR = 0.7, 0.4
 # So one label of a sneaker does not teach that all shoes are sneakers, and twenty labels may.
 _UNLABELLED_HANDICAP = 6.0
 _LARGEST_LOGIT = 60.0
+_LARGEST_GAP = 6.0  # In nats.
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,8 @@ def fit_attributes(
     objects, places = np.unique(truth.objects, return_inverse=True)
     owners = np.eye(len(objects), dtype=np.float32)[places]
     centre = logits.mean(axis=0)
-    start, centred = logits + pair_biases[truth.objects], logits - centre
+    gaps = _gaps(owners.T @ truth.present, truth.softmaxes)[places]
+    start, centred = logits + pair_biases[truth.objects] - gaps, logits - centre
 
     def loss(
         weights: Floats, biases: Floats, growth: Floats, groups: Floats, pairs: Floats
@@ -183,6 +185,18 @@ def fit_attributes(
     groups, pairs = np.zeros_like(pair_biases), np.zeros_like(pair_biases)
     groups[objects], pairs[objects] = _GROUP_OF_OBJECT * found[3][:, ids], _PAIR * found[4]
     return Change((grows * found[2])[ids], centre, weights[:-1], weights[-1]), groups, pairs
+
+
+def _gaps(counts: Floats, softmaxes: Softmaxes) -> Floats:
+    """[O, A]: for each pair that no label has, how many labels chance would have given it.
+
+    The fit takes such a pair to be that many nats rarer, and the model then forgets this. If no
+    wallet in training is red, the head of red would otherwise learn to refuse wallets.
+    """
+    in_group = (counts @ softmaxes.membership)[:, softmaxes.ids]
+    expected = in_group * counts.sum(axis=0) / in_group.sum(axis=0).clip(min=1)
+    gaps: Floats = expected.clip(max=_LARGEST_GAP) * (counts == 0)
+    return gaps
 
 
 def _components(centred: Floats, rank: int) -> tuple[Floats, Floats]:

@@ -1,7 +1,7 @@
 """The default method's steps in order, from words alone or from an earlier model."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -25,6 +25,7 @@ from composight_training.methods.default.continuation import (
     widened,
     with_rare_words,
 )
+from composight_training.methods.default.list_biases import list_biases
 from composight_training.methods.default.other_objects import OtherObjects
 from composight_training.methods.default.plausibility import (
     mask_threshold,
@@ -54,6 +55,7 @@ class Fitted:
     coverage: float
     learnt: bool
     trained_on: TrainedOn
+    list_biases: Mapping[Composition, float]
 
 
 def train_blend(
@@ -108,6 +110,8 @@ def fit_default(
         _note_figures(taught, len(data.train.truth), run)
     feasibility = _feasibility(data, backbone, earlier, seen_in_photos(taught.heads, photos))
     threshold = mask_threshold(feasibility, data.val.ids[~data.val.seen])
+    if (biases := list_biases(taught.heads, data)) is None:
+        biases = earlier.list_biases if earlier else {}
     return Fitted(
         taught.heads,
         start,
@@ -118,6 +122,7 @@ def fit_default(
         coverage=1.0 if earlier else _coverage(dataset),
         learnt=bool(earlier or len(photos) or len(data.train.truth)),
         trained_on=TrainedOn(own, start.learnt),
+        list_biases=biases,
     )
 
 
