@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium
 from tests.servers import Server
-from tests.shapes import COLOURS, draw
+from tests.shapes import COLOURS, VOCABULARY, draw
 from tests.web.photos import write_photos
 
 # These limits only keep a broken test from hanging.
@@ -40,6 +40,21 @@ def _built_in(built, tiny_backbone, tmp_path_factory):
         for colour in COLOURS:
             image = draw(colour, "bar")
             running.client.put(f"/v1/images/{colour}-bar-0.png", content=image).raise_for_status()
+        yield running
+
+
+@pytest.fixture(scope="session")
+def short_list(built, tiny_backbone, tmp_path_factory):
+    """A model without labels, whose closed world has two of the shapes' compositions."""
+
+    def make(out):
+        from composight_training.pipeline.zero_shot import init_model
+
+        words = tmp_path_factory.mktemp("words") / "vocabulary.yaml"
+        words.write_text(VOCABULARY + "compositions: {circle: [red], bar: [green]}")
+        init_model(out, words, backbone=tiny_backbone)
+
+    with Server(tmp_path_factory.mktemp("data"), built("short-list", make)) as running:
         yield running
 
 

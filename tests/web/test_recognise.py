@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.shapes import COLOURS, OBJECTS, draw
@@ -41,16 +42,17 @@ def test_the_threshold_shows_what_the_mask_removes(visit, server):
     expect(page.get_by_label("Compositions")).to_contain_text("blue bar")
 
 
-def test_on_a_phone_the_slider_lists_every_answer_that_it_removes(visit, either):
-    photo = draw("blue", "bar")
-    page = visit(either, "/?view=recognise&world=open", **PHONE)
+@pytest.mark.parametrize("model", ["server", "short_list"])
+def test_on_a_phone_the_slider_lists_every_answer_that_it_removes(visit, request, model):
+    server, photo = request.getfixturevalue(model), draw("blue", "bar")
+    page = visit(server, "/?view=recognise&world=open", **PHONE)
     page.locator("input[type=file]").set_input_files(as_file("a.png", photo))
-    before = labels(either, photo, open_world=True)
+    before = labels(server, photo, open_world=True)
     expect(page.locator(BEST)).to_have_text(before)
     expect(page.get_by_text("Feasibility is how plausible")).to_be_visible()
 
     page.get_by_role("slider").fill("1")
-    after = labels(either, photo, open_world=True, min_feasibility=1)
+    after = labels(server, photo, open_world=True, min_feasibility=1)
     gone = set(before) - set(after)
     assert gone
     expect(page.locator(BEST)).to_have_text(after)
@@ -76,14 +78,14 @@ def test_back_and_reload_keep_the_answer_and_a_bad_file_can_be_left(visit, eithe
     expect(page.get_by_text("Drop or paste a photo")).to_be_visible()
 
 
-def test_what_lies_outside_the_list_and_the_vocabulary_is_shown(visit, built_in):
+def test_what_lies_outside_the_list_and_the_vocabulary_is_shown(visit, short_list):
     def recognition(photo):
-        return built_in.client.post("/v1/recognize", content=photo).json()
+        return short_list.client.post("/v1/recognize", content=photo).json()
 
     photos = (draw(colour, shape) for colour in COLOURS for shape in OBJECTS)
     photo = next(each for each in photos if recognition(each)["outside"])
     answer = recognition(photo)
-    page = visit(built_in, "/?view=recognise")
+    page = visit(short_list, "/?view=recognise")
     page.locator("input[type=file]").set_input_files(as_file("a.png", photo))
     panel = page.get_by_label("Compositions")
     expect(panel).to_contain_text(f"not on the model's list: “{answer['outside']['label']}”")

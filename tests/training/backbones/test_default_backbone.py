@@ -129,6 +129,29 @@ def test_the_built_in_models_prompts_are_all_stored_as_the_tower_reads_them(
     assert cosines(tower.encode(some), stored).min() > 0.998
 
 
+def test_the_built_in_model_names_colours_and_has_two_worlds(weights, tmp_path):
+    recognizer = Recognizer(init_model(tmp_path / "model", device="cpu"))
+    samples = read_dataset(shared_data("catalogue")).split("val")
+    plain = {"red", "green", "yellow", "black", "white"}
+    bags = [
+        each
+        for each in samples
+        if each.composition.object == "handbag" and each.composition.attributes[0] in plain
+    ][:12]
+    closed, opened = (
+        recognizer.recognize([each.image for each in bags], top_k=20, open_world=flag)
+        for flag in (False, True)
+    )
+
+    named = [
+        each.composition.attributes[0] in answer.predictions[0].composition.attributes
+        for each, answer in zip(bags, opened, strict=True)
+    ]
+    assert sum(named) >= 8
+    assert {each.origin for answer in closed for each in answer.predictions} == {"unseen"}
+    assert "new" in {each.origin for answer in opened for each in answer.predictions}
+
+
 @pytest.fixture(scope="module")
 def answers(model, photos):
     recognizer = Recognizer.load(model)

@@ -23,7 +23,6 @@ from composight_training.methods.default import train_blend
 from composight_training.methods.default.plausibility import THRESHOLD, plausibility
 from composight_training.pipeline.audit import audit
 from composight_training.pipeline.zero_shot import init_model
-from tests.shapes import draw
 
 
 @pytest.fixture(scope="module")
@@ -80,16 +79,9 @@ def test_an_all_zero_vector_stays_finite_in_onnx(tmp_path):
     assert not open_session(tmp_path / "v.onnx").run(features=features)[0].any()
 
 
-def test_the_built_in_model_has_two_worlds_and_a_graded_mask(tiny_backbone, tmp_path):
+def test_the_built_in_model_has_a_graded_mask(tiny_backbone, tmp_path):
     recognizer = Recognizer(init_model(tmp_path / "m", backbone=tiny_backbone))
 
-    closed, opened = (
-        recognizer.recognize(draw("red", "circle"), top_k=50, open_world=flag)
-        for flag in (False, True)
-    )
-
-    assert {each.origin for each in closed.predictions} == {"unseen"}
-    assert "new" in {each.origin for each in opened.predictions}
     assert len(np.unique(recognizer.model.feasibility.round(1))) > 10
     threshold = recognizer.model.manifest.feasibility_threshold
     assert recognizer.feasibility(Composition(("ripe",), "dog")) == -1

@@ -67,6 +67,21 @@ def test_labels_of_some_objects_leave_the_others_as_they_were():
     assert right(after, data.val)[others].mean() >= right(start, data.val)[others].mean() - 0.03
 
 
+def test_a_colour_that_an_object_never_had_in_training_is_still_named_on_it(monkeypatch):
+    data = synthetic_data(noise=2)
+    unseen = ~data.val.seen[data.val.truth]
+    truth = data.val.ids[data.val.truth]
+
+    def named():
+        taught = teach(blank(), labelled(data.train), BLOCKS, Run()).heads
+        logits = taught.logits(data.val.features)[0] + taught.pair_biases[truth.objects]
+        return (logits[:, :4].argmax(axis=1) == truth.attributes[:, 0])[unseen].mean()
+
+    ours = named()
+    monkeypatch.setattr(heads, "_LARGEST_GAP", 0)
+    assert ours > named() + 0.05
+
+
 def test_photos_without_labels_sharpen_a_weak_model():
     data = synthetic_data(noise=0.7)
     good = teach(blank(), labelled(data.train), BLOCKS, Run()).heads
