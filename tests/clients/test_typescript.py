@@ -71,7 +71,7 @@ def test_its_tests_and_the_examples_compile_and_run_in_node(installed, examples,
     options = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022"]
     run("node", MODULES / "typescript/bin/tsc", *options, *Path().glob("*.mts"))
 
-    printed = ["green circle", "[ 'bags/17.jpg' ]", "2", "image/jpeg"]
+    printed = ["green circle", "[ 'bags/17.jpg' ]", "bags/17.jpg", "2", "image/jpeg"]
     assert run("node", "docs.mjs", FORCE_COLOR="0").splitlines() == printed
     assert "bags/17.jpg" in run("node", "readme.mjs")
     run("node", "tests.mjs", SERVER=server.url, GUARDED=guarded.url)
