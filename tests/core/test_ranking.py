@@ -8,7 +8,7 @@ from composight import AddedWord, Customisation, Query, Recognizer, Vocabulary
 from composight.errors import QueryError, UnknownWordError
 from composight.model.lexicon import Lexicon
 from composight.search.planner import QueryPlanner
-from tests.shapes import COLOURS, OBJECTS, draw
+from tests.shapes import COLOURS, OBJECTS, UNSEEN, draw
 
 PICTURES = list(itertools.product(COLOURS, OBJECTS, (False, True)))
 
@@ -70,6 +70,14 @@ def test_any_alternative_will_do(recognizer, vectors, text, wanted):
 
     assert best(plan, vectors, len(matches)) == matches
     assert np.median(np.sort(plan.scores(vectors))[-len(matches) :]) > 0.5
+
+
+@pytest.mark.parametrize(("colour", "shape"), UNSEEN)
+def test_an_object_is_known_in_a_colour_that_it_never_had(recognizer, vectors, colour, shape):
+    _, objects = recognizer.model.probabilities(vectors)
+    rows = [PICTURES.index((colour, shape, small)) for small in (False, True)]
+
+    assert objects[rows, recognizer.vocabulary.objects.index(shape)].mean() > 0.5
 
 
 @pytest.fixture(scope="module")

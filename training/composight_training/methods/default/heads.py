@@ -80,14 +80,16 @@ def fit_objects(
     *,
     weights_only: bool = False,
     level: bool = False,
+    gaps: Floats | float = 0.0,
 ) -> Change:
     """`truth` [N, O] has a distribution for each photo. An object that has none stays as it is.
 
     With `level`, the biases add up to nothing: labelled objects gain only where photos look so.
+    `gaps` [N, O] are nats by which an object competes lower for a photo, in the fit alone.
     """
     counts, spread = truth.sum(axis=0), np.float32(np.sqrt(variance))
     taught = np.flatnonzero(counts >= 0.5)
-    handicap = (counts < 0.5) * (_UNLABELLED_HANDICAP / (truth @ counts))[:, None]
+    handicap = (counts < 0.5) * (_UNLABELLED_HANDICAP / (truth @ counts))[:, None] + gaps
     logits = logits - logits.max(axis=1, keepdims=True)
     bias, scale = (0.0, 0.0) if weights_only else (_BIAS, _SCALE)
 
@@ -133,6 +135,15 @@ class AttributeTruth:
         ids = objects.argmax(axis=1)
         optional = vocabulary.applicable()[softmaxes.starts].T[ids] & softmaxes.optional
         return cls(softmaxes, present, ids, np.maximum(present @ softmaxes.membership, optional))
+
+    def object_gaps(self, objects: int) -> Floats:
+        """[N, O]: how far each photo's attributes fall into the gaps of each object's labels.
+
+        If no circle in training is yellow, the head of circle otherwise learns to refuse yellow.
+        """
+        counts = np.eye(objects, dtype=np.float32)[self.objects].T @ self.present
+        gaps: Floats = (self.present @ _gaps(counts, self.softmaxes).T).clip(max=_LARGEST_GAP)
+        return gaps
 
     def loss(self, logits: Floats) -> tuple[float, Floats]:
         """The negative log-likelihood and its gradient, for logits that have their pair biases."""

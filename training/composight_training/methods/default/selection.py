@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -79,9 +80,10 @@ class _Trial:
         self._judged_logits = start.logits(labelled.features[judged])
         self._owners = labelled.words[judged, count:].argmax(axis=1)
 
-    def objects(self, variance: float) -> tuple[Change, Floats]:
+    def objects(self, variance: float, *, with_gaps: bool) -> tuple[Change, Floats]:
+        gaps = self._truth.object_gaps(self._objects.shape[1]) if with_gaps else 0.0
         change = fit_objects(
-            self._logits[1], self._projected, self._objects, variance, level=self._level
+            self._logits[1], self._projected, self._objects, variance, level=self._level, gaps=gaps
         )
         return change, change(self._judged_logits[1], self._judged)
 
@@ -112,7 +114,13 @@ def teach(start: WordHeads, labelled: Labelled, blocks: Sequence[int], run: Run)
         return min((truth.loss(logits[0] + share * logits[1])[0], share) for share in shares)
 
     run.progress("Fitting the objects", 0, 1)
-    object_change, objects = _choose(trials, _Trial.objects, object_loss, _USUAL_FOR_OBJECTS)
+    # Whether a gap in the labels is a fact about the object, only val's own pairs can tell.
+    ways = (False, True) if len(val) else (False,)
+    fits = (partial(_Trial.objects, with_gaps=each) for each in ways)
+    object_change, objects = min(
+        (_choose(trials, fit, object_loss, _USUAL_FOR_OBJECTS) for fit in fits),
+        key=lambda found: object_loss(found[1]),
+    )
     run.progress("Fitting the attributes", 0, 1)
     (change, groups, pairs), parts = _choose(
         trials, _Trial.attributes, lambda logits: best_share(logits)[0], VARIANCES[0]
