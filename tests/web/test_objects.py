@@ -86,7 +86,7 @@ def test_hits_outline_their_matches_and_lead_to_a_search_for_one_object(visit, s
     expect(page.locator(".phrase")).to_have_text(["redring", "bluesquare"])
     expect(page.get_by_role("button", name="Save")).to_have_count(0)
     for place, hit in enumerate(hits):
-        parts = [m for m in hit["matches"] if m["box"] != [0, 0, 1, 1] and m["score"] >= 0.1]
+        parts = [m for m in hit["matches"] if m["box"] != [0, 0, 1, 1] and m["score"] >= 0.2]
         expect_outlines(page.locator(".hit .tile").nth(place), ".outline", parts)
 
     page.get_by_role("button", name="tall.png").click()

@@ -8,7 +8,7 @@ import { percent } from "../ui/format.js";
 import { hue, isWhole, outline } from "./outlines.js";
 
 /** Every hit has a best place for each phrase, even one that shows no such thing. */
-const LEAST_OUTLINED = 0.1;
+const LEAST_OUTLINED = 0.2;
 
 export async function regionsOf(id, signal) {
   if (!server.model.regions) return [];
