@@ -24,7 +24,8 @@ def list_biases(heads: WordHeads, data: TrainingData) -> dict[Composition, float
     declared = data.dataset.declared
     train, val = ([each.composition for each in data.dataset.split(s)] for s in ("train", "val"))
     logits, val_logits = (heads.logits(each.features)[0] for each in (data.train, data.val))
-    counts, biases, losses = Counter(train), {}, np.zeros(len(_WEIGHTS))
+    counts, losses = Counter(train), np.zeros(len(_WEIGHTS))
+    biases: dict[Composition, float] = {}
     for name in dict.fromkeys(each.object for each in train):
         own = [each for each in declared if each.object == name]
         # Every composition is credited with the usual count, so that an unseen one has a share.
