@@ -1,7 +1,7 @@
 """Every image of a trial scored against the closed or the open world, as the server scores it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Recognised:
 def in_closed_world(trial: Trial, compositions: Sequence[Composition]) -> Recognised:
     among = np.ones(len(compositions), bool)
     joint, vectors = trial.model.closed_world(trial.vectors, compositions)
-    candidates = replace(_listed(trial, compositions), stored=vectors)
+    candidates = _listed(trial, compositions, vectors)
     return _recognise(trial, joint, candidates, among, trial.model.manifest.bias)
 
 
@@ -40,7 +40,7 @@ def in_open_world(
     model = trial.model
     world = World(model.vocabulary, model.manifest.max_attributes)
     joint = model.joint(trial.vectors, open_world=True)
-    candidates = _listed(trial, model.declared).opened(
+    candidates = _listed(trial, model.declared, model.compose(model.declared)).opened(
         world, joint, model.feasibility, [threshold], on_progress
     )
     among = candidates.ids.feasibility(model.feasibility) >= np.float32(threshold)
@@ -48,10 +48,10 @@ def in_open_world(
     return _recognise(trial, joint, candidates, among, model.manifest.open_bias)
 
 
-def _listed(trial: Trial, compositions: Sequence[Composition]) -> Candidates:
+def _listed(trial: Trial, compositions: Sequence[Composition], vectors: Floats) -> Candidates:
     model = trial.model
     ids = CompositionIds.of(compositions, model.vocabulary)
-    return Candidates(ids, model.compose(compositions), model.compose_ids)
+    return Candidates(ids, vectors, model.compose_ids)
 
 
 def _recognise(

@@ -121,12 +121,14 @@ class AttributeTruth:
     """`present` [N, A] and `objects` [N] are the labels.
 
     `counted` [N, S] has the softmaxes that apply, less the required ones that a label leaves open.
+    `gaps` [O, A] are those of these labels: see `_gaps`.
     """
 
     softmaxes: Softmaxes
     present: Floats
     objects: Ints
     counted: Floats
+    gaps: Floats
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, words: Floats) -> "AttributeTruth":
@@ -134,15 +136,15 @@ class AttributeTruth:
         present, objects = np.split(words, [len(vocabulary.attributes)], axis=1)
         ids = objects.argmax(axis=1)
         optional = vocabulary.applicable()[softmaxes.starts].T[ids] & softmaxes.optional
-        return cls(softmaxes, present, ids, np.maximum(present @ softmaxes.membership, optional))
+        counted = np.maximum(present @ softmaxes.membership, optional)
+        return cls(softmaxes, present, ids, counted, _gaps(objects.T @ present, softmaxes))
 
-    def object_gaps(self, objects: int) -> Floats:
+    def object_gaps(self) -> Floats:
         """[N, O]: how far each photo's attributes fall into the gaps of each object's labels.
 
         If no circle in training is yellow, the head of circle otherwise learns to refuse yellow.
         """
-        counts = np.eye(objects, dtype=np.float32)[self.objects].T @ self.present
-        gaps: Floats = (self.present @ _gaps(counts, self.softmaxes).T).clip(max=_LARGEST_GAP)
+        gaps: Floats = (self.present @ self.gaps.T).clip(max=_LARGEST_GAP)
         return gaps
 
     def loss(self, logits: Floats) -> tuple[float, Floats]:
@@ -169,8 +171,8 @@ def fit_attributes(
     objects, places = np.unique(truth.objects, return_inverse=True)
     owners = np.eye(len(objects), dtype=np.float32)[places]
     centre = logits.mean(axis=0)
-    gaps = _gaps(owners.T @ truth.present, truth.softmaxes)[places]
-    start, centred = logits + pair_biases[truth.objects] - gaps, logits - centre
+    start = logits + pair_biases[truth.objects] - truth.gaps[truth.objects]
+    centred = logits - centre
 
     def loss(
         weights: Floats, biases: Floats, growth: Floats, groups: Floats, pairs: Floats

@@ -10,16 +10,16 @@ from composight.model.factorisation import compose
 from composight.model.probability import logsumexp
 from composight.vocabulary.composition import Composition
 from composight_training.datasets.training_data import TrainingData
+from composight_training.methods.default.selection import ENOUGH_VAL
 from composight_training.methods.default.word_heads import WordHeads
 
 _WEIGHTS = (0.0, 0.5, 1.0)
-_ENOUGH_VAL = 200
 _LARGEST = 4.0  # In nats.
 
 
 def list_biases(heads: WordHeads, data: TrainingData) -> dict[Composition, float] | None:
     """As much of them as val favours. None if val is too small to say."""
-    if len(data.val.truth) < _ENOUGH_VAL:
+    if len(data.val.truth) < ENOUGH_VAL:
         return None
     declared = data.dataset.declared
     train, val = ([each.composition for each in data.dataset.split(s)] for s in ("train", "val"))

@@ -30,7 +30,7 @@ _CHOICE_COST = 1.0
 _PAIR_SHARES = (0.5, 0.0, 0.25, 0.75, 1.0)
 _TEMPERATURE_SPREAD = 0.15
 _FOLDS = 5
-_ENOUGH_VAL, _ENOUGH_HELD_OUT = 200, 800
+ENOUGH_VAL, _ENOUGH_HELD_OUT = 200, 800
 _FEWEST_TO_CALIBRATE = 15
 _OTHERS = 1000
 
@@ -81,7 +81,7 @@ class _Trial:
         self._owners = labelled.words[judged, count:].argmax(axis=1)
 
     def objects(self, variance: float, *, with_gaps: bool) -> tuple[Change, Floats]:
-        gaps = self._truth.object_gaps(self._objects.shape[1]) if with_gaps else 0.0
+        gaps = self._truth.object_gaps() if with_gaps else 0.0
         change = fit_objects(
             self._logits[1], self._projected, self._objects, variance, level=self._level, gaps=gaps
         )
@@ -101,11 +101,11 @@ def teach(start: WordHeads, labelled: Labelled, blocks: Sequence[int], run: Run)
     """Settings are chosen on val or by cross-validation. Then all but val is fitted."""
     start, count = start.over(sum(blocks)), len(start.vocabulary.attributes)
     train, val = np.flatnonzero(~labelled.val), np.flatnonzero(labelled.val & labelled.fresh)
-    folds = list(_folds(train, labelled.fresh)) if len(val) < _ENOUGH_VAL else []
+    folds = list(_folds(train, labelled.fresh)) if len(val) < ENOUGH_VAL else []
     trials = [_Trial(start, labelled, blocks, *pair) for pair in [(train, val), *folds]]
     rows = np.concatenate([val, *(judged for _, judged in folds)])
     truth = AttributeTruth.of(start.vocabulary, labelled.words[rows])
-    shares = _PAIR_SHARES if len(val) >= _ENOUGH_VAL else _PAIR_SHARES[:1]
+    shares = _PAIR_SHARES if len(val) >= ENOUGH_VAL else _PAIR_SHARES[:1]
 
     def object_loss(logits: Floats) -> float:
         return -float((logits - logsumexp(logits))[np.arange(len(rows)), truth.objects].sum())
