@@ -30,7 +30,7 @@ BackboneOption = Annotated[
     ),
 ]
 ProfileOption = Annotated[
-    Literal["accurate", "balanced", "fast", "fp16"] | None,
+    Literal["accurate", "balanced", "detailed", "fast", "fp16"] | None,
     typer.Option(
         envvar="COMPOSIGHT_PROFILE",
         help="The backbone's input size and precision.",

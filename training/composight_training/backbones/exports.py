@@ -22,13 +22,14 @@ from composight_training.backbones.weights import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
 REVISION = 1  # See FeatureRecipe.revision.
-PROFILES_VERSION = 4  # It rises whenever the same settings would give other files.
+PROFILES_VERSION = 5  # It rises whenever the same settings would give other files.
 MIN_SIZE, MAX_SIZE = 16, 1024
 
 
 PROFILES = {
     "accurate": Profile("fp32", None),
     "balanced": Profile("int8", 10),
+    "detailed": Profile("int8", None),
     "fast": Profile("int8", 8),
     "fp16": Profile("fp16", None),
 }

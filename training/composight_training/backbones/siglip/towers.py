@@ -56,7 +56,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 _TOKEN_EMBEDDINGS = "embeddings.token_embedding.weight"
-_REGIONS = 17  # The most that keep a photo's regions, with their index, within 16 KB.
+_REGIONS = 16  # With one more, SQLite's pages would be half empty, and a photo would take 17 KB.
 _LINEARS: dict[Precision, dict[str, Linear]] = {
     "fp32": {IMAGE_GRAPH: float_linear},
     "fp16": {IMAGE_GRAPH: float_linear, CUDA_GRAPH: half_linear},
