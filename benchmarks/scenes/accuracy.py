@@ -28,7 +28,7 @@ def outfits(bench, sides):
         f"them for small garments, and {len(two)} of two. Intervals resample the queries.\n"
     )
     header = ["One phrase, mAP", "Small garments", "Two phrases", _BOXES]
-    _compare(bench, photos, sides, ours.MODELS, header, row)
+    _compare(bench, photos, sides, ours.UNTRAINED | ours.TRAINED, header, row)
 
 
 def scenes(bench, sides):
@@ -43,9 +43,8 @@ def scenes(bench, sides):
         "queries. A rival's F1 is at its best threshold on these photos, and Composight's at its "
         "own. Intervals resample the queries, and for F1 the photos.\n"
     )
-    models = {name: make for name, make in ours.MODELS.items() if make is ours.untrained}
     header = ["Object search, mAP", _BOXES, "F1 of the objects named"]
-    _compare(bench, photos, sides, models, header, row)
+    _compare(bench, photos, sides, ours.UNTRAINED, header, row)
 
 
 def _compare(bench, photos, sides, models, header, row):

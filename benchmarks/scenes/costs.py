@@ -32,8 +32,9 @@ def compare(bench, sides):
             peer = servers.enter_context(Peer(bench))
             systems["infinity-emb, whole photo"] = partial(_peer, peer, few)
         if "composight" in sides:
-            for name, regions in (("Composight", True), ("Composight, no regions", False)):
-                model = ours.untrained(bench, bench.outfits, regions)
+            whole = {"Composight, no regions": partial(ours.untrained, regions=False)}
+            for name, make in (whole | ours.UNTRAINED).items():
+                model = make(bench, bench.outfits)
                 systems[name] = partial(_composight, model, paths[: _WARM_UP + OWN_PHOTOS])
         # The systems take turns, so that a slow spell of the machine falls on all of them.
         rounds = [{name: measure() for name, measure in systems.items()} for _ in range(ROUNDS)]

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
@@ -18,16 +19,16 @@ def folder(bench):
     return bench.work / "composight"
 
 
-def untrained(bench, photos, regions=True):
-    root = photos.dataset.root
-    if not (out := folder(bench) / f"{root.name}-{'init' if regions else 'whole'}").exists():
-        init_model(out, root / "vocabulary.yaml", regions=regions)
+def untrained(bench, photos, regions=True, profile="balanced"):
+    root, kind = photos.dataset.root, "init" if regions else "whole"
+    if not (out := folder(bench) / f"{root.name}-{kind}-{profile}").exists():
+        init_model(out, root / "vocabulary.yaml", regions=regions, profile=profile)
     return out
 
 
-def with_boxes(bench, photos):
-    if not (out := folder(bench) / f"{photos.dataset.root.name}-boxes").exists():
-        train(photos.dataset.root, out)
+def with_boxes(bench, photos, profile="balanced"):
+    if not (out := folder(bench) / f"{photos.dataset.root.name}-boxes-{profile}").exists():
+        train(photos.dataset.root, out, profile=profile)
     return out
 
 
@@ -47,10 +48,14 @@ def without_boxes(bench, photos):
     return out
 
 
-MODELS = {
+UNTRAINED = {
     "Composight, no labels": untrained,
+    "Composight, no labels, `detailed`": partial(untrained, profile="detailed"),
+}
+TRAINED = {
     "Composight, trained without boxes": without_boxes,
     "Composight, trained with boxes": with_boxes,
+    "Composight, trained with boxes, `detailed`": partial(with_boxes, profile="detailed"),
 }
 
 
@@ -65,7 +70,7 @@ def add_photos(gallery, paths, rows):
 
 @contextmanager
 def served(bench, photos, model):
-    """Models of one backbone share a gallery, so that its photos are encoded once."""
+    """The models share a gallery, so that its photos are encoded once for each profile."""
     data = folder(bench) / f"{photos.dataset.root.name}-{photos.split}-{len(photos.paths)}"
     with Gallery.open(data, model, device="cpu") as gallery:
         if gallery.count() < len(photos.paths):
