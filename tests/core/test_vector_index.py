@@ -47,6 +47,27 @@ def test_search_equals_brute_force_for_any_k_and_filter(device, k, kept):
     assert found.tolist() == scores[expected].tolist()
 
 
+def test_products_are_exact_for_sparse_and_dense_queries_as_rows_are_added():
+    random = np.random.default_rng(0)
+    vectors, queries = (random.integers(-4, 5, (n, 96)).astype(np.float32) for n in (60, 3))
+    queries[0, 2:], queries[1] = 0, 0
+    index = FlatIndex(96, "cpu")
+    for start in (0, 30):
+        index.add(start + np.arange(30), vectors[start : start + 30])
+        rows = random.permutation(len(index))[:20]
+        assert np.array_equal(index.products(queries, rows), vectors[rows] @ queries.T)
+    assert index.products(queries, rows[:0]).shape == (0, 3)
+    with pytest.raises(IndexError, match="only 60 rows"):
+        index.products(queries, np.array([60]))
+
+
+def test_equal_rows_tie_wherever_they_are():
+    vector, query = np.random.default_rng(0).standard_normal((2, 937)).astype(np.float32)
+    index = FlatIndex(937, "cpu")
+    index.add(np.arange(23), np.tile(vector, (23, 1)))
+    assert len(np.unique(index.products(query[None], np.arange(23)))) == 1
+
+
 def test_an_empty_index_finds_nothing(device):
     ids, scores = FlatIndex(3, device).search(np.ones(3), 5)
     assert len(ids) == len(scores) == 0

@@ -70,11 +70,12 @@ def test_the_compressed_index_finds_the_best_from_few_exact_rows(
 
     for query in queries:
         least = np.quantile(exact := vectors @ query, 0.9)
-        found = CompressedRanking(index, Scoring.of(query)).matching(least, keep, True)
         wanted = np.flatnonzero(keep & (exact >= least))
-        assert len(np.setxor1d(found.rows, wanted)) <= 1 + len(wanted) / (
-            200 if found.exact else 20
-        )
+        fresh, after_a_page = (CompressedRanking(index, Scoring.of(query)) for _ in range(2))
+        after_a_page.best(5, keep)
+        for found in (each.matching(least, keep, True) for each in (fresh, after_a_page)):
+            wrong = len(np.setxor1d(found.rows, wanted))
+            assert wrong <= 1 + len(wanted) / (200 if found.exact else 20)
 
 
 def test_words_far_from_every_image_find_their_best(recognizer, vectors, tmp_path):

@@ -13,6 +13,8 @@ from composight.errors import DeviceError, MissingExtraError
 from composight.vectors.gpu_index import GPU_MAX_K as GPU_MAX_K
 from composight.vectors.gpu_index import GpuIndex, gpu_fault
 
+_SPARSE_SHARE = 32  # One column takes as long to gather as this many do to scan.
+
 _log = logging.getLogger(__name__)
 
 
@@ -82,6 +84,7 @@ class FlatIndex:
         self._lock = ReadWriteLock()
         self._ids: Ints = np.empty(0, dtype=np.int64)
         self._cpu = self._faiss.IndexFlatIP(width)
+        self._columns: dict[int, Floats] = {}
         self._gpu = GpuIndex(self._faiss, width) if self.device == "cuda" else None
 
     def __len__(self) -> int:
@@ -96,6 +99,7 @@ class FlatIndex:
                 with self._falling_back():
                     self._gpu.add(vectors)
             self._cpu.add(vectors)
+            self._columns.clear()
             self._ids = np.concatenate([self._ids, np.asarray(ids, dtype=np.int64)])
 
     def vectors(self, rows: Ints) -> Floats:
@@ -104,19 +108,34 @@ class FlatIndex:
             vectors: Floats = self._cpu.reconstruct_batch(rows)
         return vectors
 
-    def products(self, queries: Floats) -> Floats:
-        """[rows, queries], on the CPU. Only the columns that a query weighs are read."""
+    def products(self, queries: Floats, rows: Ints) -> Floats:
+        """[rows, queries], on the CPU. Of a sparse query, only the columns it weighs are read.
+
+        Equal rows tie exactly, wherever they are. BLAS would round each by its place.
+        """
+        faiss, width = self._faiss, self._cpu.d
+        rows = np.ascontiguousarray(rows, np.int64)
+        products = np.zeros((len(queries), len(rows)), np.float32)
         with self._lock.reading():
-            products = np.zeros((len(self), len(queries)), np.float32)
-            if len(self):
-                held = self._faiss.rev_swig_ptr(self._cpu.get_xb(), len(self) * self._cpu.d)
-                for own, query in zip(products.T, queries, strict=True):
-                    edges = np.flatnonzero(np.diff(query != 0, prepend=False, append=False))
-                    for start, end in edges.reshape(-1, 2):
-                        # Not BLAS, whose rounding depends on a row's place: equal rows must tie.
-                        part = held.reshape(len(self), -1)[:, start:end]
-                        own += np.einsum("ij,j->i", part, query[start:end])
-        return products
+            if not len(rows):
+                return products.T
+            if not 0 <= rows.min() <= rows.max() < len(self):  # FAISS would read past its end.
+                raise IndexError(f"The index has only {len(self)} rows.")
+            for own, query in zip(products, np.ascontiguousarray(queries, np.float32), strict=True):
+                if len(columns := np.flatnonzero(query != 0)) * _SPARSE_SHARE > width:
+                    source, target, labels = map(faiss.swig_ptr, (query, own, rows))
+                    self._cpu.compute_distance_subset(1, source, len(rows), target, labels)
+                else:
+                    for column in columns.tolist():
+                        own += query[column] * self._column(column)[rows]
+        return products.T
+
+    def _column(self, number: int) -> Floats:
+        """A copy, kept until the next `add`: in place, each value has a cache line of its own."""
+        if number not in self._columns:
+            held = self._faiss.rev_swig_ptr(self._cpu.get_xb(), len(self) * self._cpu.d)
+            self._columns[number] = held[number :: self._cpu.d].copy()
+        return self._columns[number]
 
     def search(self, vector: Floats, k: int, keep: Bools | None = None) -> tuple[Ints, Floats]:
         """The ids and scores of the best `k` rows, or of all when there are fewer.

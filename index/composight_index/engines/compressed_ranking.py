@@ -26,6 +26,8 @@ _UNSEEN = 0.25  # How much may vary, against the rest, in what the shortlist can
 _LEVELS = -np.geomspace(1e-6, 20, 128, dtype=np.float32)  # Of log-probability.
 _FIRST_RESCORED = 64
 _MOST_RESCORED = 1024
+_DOUBTED_AT_ONCE, _MOST_DOUBTED = 32, 256
+_DOUBT = 3  # An estimate is trusted from so many times the largest error that was seen.
 _CODES_AT_ONCE = 1 << 17  # What is unpacked then stays in the cache.
 
 
@@ -84,19 +86,27 @@ class CompressedRanking:
         return rows[order], values[order]
 
     def matching(self, least: float, keep: Bools, thorough: bool) -> Matching:
-        if not thorough and self._narrowed and np.array_equal(self._narrowed[0], keep):
-            _, rows, estimates = self._narrowed
-            if (count := np.count_nonzero(keep)) > _COUNTED * _PROBE:
-                sample = _sample(keep, 2 * _PROBE)
-                found = (self._value(self._estimate(sample)) >= least) & ~np.isin(sample, rows)
-                return Matching(rows[estimates >= least], False, round(found.mean() * count))
-        rows, estimates = self._narrow(keep, 0, least)
-        doubtful = highest(-np.abs(estimates - least), 4 * _FIRST_RESCORED)
-        values = self.values(rows[doubtful])
-        error = np.abs(values - estimates[doubtful]).max(initial=0)
-        reach = np.abs(estimates[doubtful] - least).max(initial=0)
-        estimates[doubtful] = values
-        return Matching(rows[estimates >= least], len(doubtful) == len(rows) or bool(error < reach))
+        count = np.count_nonzero(keep)
+        earlier = self._narrowed and np.array_equal(self._narrowed[0], keep) and self._narrowed[1:]
+        if earlier and not thorough and count > _COUNTED * _PROBE:
+            rows, estimates = earlier
+            sample = _sample(keep, 2 * _PROBE)
+            unlisted = rows.searchsorted(sample) == rows.searchsorted(sample, "right")
+            found = (self._value(self._estimate(sample)) >= least) & unlisted
+            return Matching(rows[estimates >= least], False, round(found.mean() * count))
+        whole = earlier and len(earlier[0]) == count and earlier
+        rows, estimates = whole or self._narrow(keep, 0, least)
+        gaps, matched = np.abs(estimates - least), estimates >= least
+        doubtful, error = best_places(-gaps, _MOST_DOUBTED), 0.0
+        for start in range(0, len(doubtful), _DOUBTED_AT_ONCE):
+            some = doubtful[start : start + _DOUBTED_AT_ONCE]
+            values = self.values(rows[some])
+            matched[some] = values >= least
+            error = max(error, np.abs(values - estimates[some]).max())
+            if _DOUBT * error < gaps[some[-1]]:
+                break
+        exact = len(doubtful) == len(rows) or bool(error < gaps[doubtful[-1]])
+        return Matching(rows[matched], exact)
 
     def values(self, rows: Ints) -> Floats:
         return self._scoring.values(self._index.products(self._scoring.readings, rows))
@@ -124,7 +134,7 @@ class CompressedRanking:
     ) -> Ints:
         """The places that the stages from `read` on could lift far enough, `most` at the most."""
         values, count = self._value(products), products.shape[1]
-        probe = np.union1d(highest(values, k + _PROBE), np.arange(0, count, count // _PROBE))
+        probe = _probe(values, k + _PROBE, count // _PROBE)
         gains = self._gains(probe if rows is None else rows[probe], read)
         whole = products[:, probe] + gains
         if k:
@@ -139,9 +149,7 @@ class CompressedRanking:
         """The rows that no plain column rules out, however good the rest of them may be."""
         sample = _sample(keep, 16 * _PROBE + 4 * k)
         plain = self._plain(sample, len(sample))
-        probe = np.union1d(
-            highest(self._value(plain), k + _PROBE // 4), np.arange(0, len(sample), 64)
-        )
+        probe = _probe(self._value(plain), k + _PROBE // 4, 64)
         gains = self._gains(sample[probe], 0)
         directions = self._directions(whole := plain[:, probe] + gains)
         if k:
@@ -234,6 +242,13 @@ def _needed_sets(places: list[int], fails: Callable[[list[int]], bool]) -> Itera
         places = [each for each in places if each not in needed]
 
 
+def _probe(values: Floats, best: int, step: int) -> Ints:
+    """The places of the `best` values, and of every `step`-th, in order."""
+    chosen = np.zeros(len(values), bool)
+    chosen[highest(values, best)] = chosen[::step] = True
+    return np.flatnonzero(chosen)
+
+
 def _sample(keep: Bools, count: int) -> Ints:
     """About so many of the kept rows, spread evenly."""
     kept = int(np.count_nonzero(keep))
@@ -246,7 +261,8 @@ def _sample(keep: Bools, count: int) -> Ints:
 def _hope(gains: Floats, directions: Floats) -> Floats:
     """For each reading, more than any row is likely to gain from what is unread."""
     helpful = directions[:, None] * gains
-    ceiling = 2 * helpful.max(axis=1) - np.quantile(helpful, 0.9, axis=1)
+    decile = helpful.shape[1] * 9 // 10
+    ceiling = 2 * helpful.max(axis=1) - np.partition(helpful, decile, axis=1)[:, decile]
     hope: Floats = (directions * ceiling).astype(np.float32)
     return hope
 

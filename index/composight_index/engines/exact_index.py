@@ -1,7 +1,5 @@
 """Exact search in a small gallery, or in any gallery on a GPU."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -15,57 +13,41 @@ _ROOM_FOR_TIES = 8
 
 
 class ExactIndex:
-    """On a CPU it keeps a second copy of the vectors, without their embeddings.
-
-    A scan takes as long as its bytes take to arrive, and most of them are the embedding's, which
-    a query of known words multiplies by zero.
-    """
-
     def __init__(self, model: Model, device: Literal["cpu", "cuda"]) -> None:
         self.flat = FlatIndex(model.width, device)
-        self._layout = model.layout
-        self._others = np.delete(np.arange(model.width), model.layout.embedding_columns())
-        self._narrow = FlatIndex(len(self._others), device) if device == "cpu" else None
 
     @property
     def device(self) -> str:
         return self.flat.device
 
     def add(self, _keys: Ints, vectors: Floats) -> None:
-        rows = len(self.flat) + np.arange(len(vectors))
-        self.flat.add(rows, vectors)
-        if self._narrow is not None:
-            self._narrow.add(rows, np.take(vectors, self._others, axis=1))
+        self.flat.add(len(self.flat) + np.arange(len(vectors)), vectors)
 
     def rank(self, scoring: Scoring) -> Ranking:
+        flat = self.flat
         if self.device == "cpu":
-            return _ExactRanking(self, scoring)
-        return PooledRanking(scoring, self.search, self.flat.vectors, GPU_MAX_K - _ROOM_FOR_TIES)
-
-    def search(self, vector: Floats, k: int, keep: Bools) -> tuple[Ints, Floats]:
-        if self._narrow is None or self._layout.reads_embedding(vector):
-            return self.flat.search(vector, k, keep)
-        return self._narrow.search(vector[self._others], k, keep)
+            return _ExactRanking(flat, scoring)
+        return PooledRanking(scoring, flat.search, flat.vectors, GPU_MAX_K - _ROOM_FOR_TIES)
 
 
-@dataclass(frozen=True)
 class _ExactRanking:
-    index: ExactIndex
-    scoring: Scoring
+    """Scores a row when it is first asked about, so the page and the total share one scan."""
+
+    def __init__(self, flat: FlatIndex, scoring: Scoring) -> None:
+        self._flat, self._scoring = flat, scoring
+        self._values = np.full(len(flat), np.nan, np.float32)
 
     def best(self, k: int, keep: Bools) -> tuple[Ints, Floats]:
-        if self.scoring.combine is None:
-            return self.index.search(self.scoring.readings[0], k, keep)
         rows = np.flatnonzero(keep)
-        rows = rows[best_places(self._all[rows], k)]
-        return rows, self._all[rows]
+        places = best_places(values := self.values(rows), k)
+        return rows[places], values[places]
 
     def matching(self, least: float, keep: Bools, thorough: bool) -> Matching:
-        return Matching(np.flatnonzero(keep & (self._all[: len(keep)] >= least)))
+        rows = np.flatnonzero(keep)
+        return Matching(rows[self.values(rows) >= least])
 
     def values(self, rows: Ints) -> Floats:
-        return self._all[rows]
-
-    @cached_property
-    def _all(self) -> Floats:
-        return self.scoring.values(self.index.flat.products(self.scoring.readings))
+        if len(new := rows[np.isnan(self._values[rows])]):
+            products = self._flat.products(self._scoring.readings, new)
+            self._values[new] = self._scoring.values(products)
+        return self._values[rows]

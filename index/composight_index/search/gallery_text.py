@@ -92,5 +92,5 @@ def _forms(token: str) -> list[str]:
 
 
 def _keys(database: Database, clauses: list[list[str]], limit: int = _EVERY) -> Ints:
-    listed = database.rows(database.text_search(clauses, limit))[0][0] if clauses else None
+    listed = database.text_search(clauses, limit) if clauses else None
     return np.fromstring(listed, np.int64, sep=",") if listed else np.empty(0, np.int64)

@@ -44,7 +44,7 @@ class Scope:
 
     def records(self, rows: Ints) -> list[ImageRecord]:
         keys = self.rows.keys[rows].tolist()
-        return _in_order(keys, self.store.images.by_keys(keys) if keys else {})
+        return _in_order(keys, self.store.images.by_keys(keys))
 
     def features(self, rows: Ints) -> list[AnyRow]:
         keys = self.rows.keys[rows].tolist()

@@ -36,6 +36,8 @@ def _words(text: str) -> list[str]:
 
 def fold(word: str) -> str:
     """Without what people leave out when they type: apostrophes and accents."""
+    if word.isascii() and word.isalnum():
+        return word.lower()
     return re.sub(r"[',\-\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))
 
 

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from composight.search.text.name_finder import fold
@@ -36,12 +36,14 @@ class Dictionary:
             for code, cell in cells.items():
                 for word in cell:
                     self._entries[code, _key(word)].append(meaning)
+        self._openings = {key.partition(" ")[0] for _, key in self._entries if " " in key}
 
     def look_up(self, language: Language, text: str) -> list[Meaning]:
         """The meanings of a word or a few, however inflected."""
-        for key in dict.fromkeys(
-            (_key(text), _key(_umlauts(text) if language is GERMAN else text))
-        ):
+        spellings = (text, _umlauts(text)) if language is GERMAN else (text,)
+        for key in map(_key, dict.fromkeys(spellings)):
+            if " " in key and key.partition(" ")[0] not in self._openings:
+                continue
             exact = self._entries.get((language.code, key), [])
             nouns = self._find(language, language.singulars(key))
             adjectives = [m for m in self._find(language, language.masculines(key)) if m.adjective]
@@ -53,6 +55,7 @@ class Dictionary:
         return [each for key in keys for each in self._entries.get((language.code, key), ())]
 
 
+@lru_cache(maxsize=256)  # Each language asks for the same few.
 def _key(text: str) -> str:
     """Without accents. Each word of several loses its ending too: no two such names are alike."""
     words = [fold(word) for word in re.split(r"[ '\-]+", text) if word]

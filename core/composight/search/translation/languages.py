@@ -38,8 +38,8 @@ class Language:
 
 
 def _bases(word: str, endings: Endings) -> list[str]:
-    fitting = ((old, new) for old, new in endings if word.endswith(old))
-    return [base for old, new in fitting if len(base := word.removesuffix(old) + new) > 2]
+    bases = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
+    return [base for base in bases if len(base) > 2]
 
 
 def _endings(text: str) -> Endings:

@@ -125,10 +125,11 @@ class Translator:
 
     def _compound(self, text: str) -> _Word | None:
         """ "Damenlederjacke", "dunkelgrün" and "Herren-Sneaker"."""
-        if parts := self._parts(text.replace("-", ""), 3) if len(text) < 40 else None:
-            english = " ".join(part.english for part in parts)
-            return None if is_english(text) else _Word(text, english, parts[-1].part, own=True)
-        return None
+        if len(text) >= 40 or is_english(text):
+            return None
+        if not (parts := self._parts(text.replace("-", ""), 3)):
+            return None
+        return _Word(text, " ".join(part.english for part in parts), parts[-1].part, own=True)
 
     def _parts(self, text: str, most: int) -> list[_Word]:
         if whole := self._part(text, []):

@@ -13,6 +13,8 @@ from composight.search.scene_ranking import Match
 from composight.vocabulary.composition import Origin
 from composight_index.engines.ranking import Matching
 
+_STEPS = np.linspace(0, 1, 257)
+
 Link = Callable[[Floats], Floats]
 """Maps values to scores, and never changes their order."""
 
@@ -63,12 +65,16 @@ class InOrder:
 
 def least_value(link: Link, least: float, lowest: float, highest: float) -> float:
     """The least value whose score reaches `least`, which is infinite if all or none do."""
-    values = np.linspace(lowest, highest, 257, dtype=np.float32)
+    values = _between(lowest, highest)
     reached = link(values) >= np.float64(least)
     if reached[0] or not reached[-1]:
         return -np.inf if reached[0] else np.inf
     for _ in range(4):
         first = reached.argmax()
-        values = np.linspace(values[first - 1], values[first], 257).astype(np.float32)
+        values = _between(float(values[first - 1]), float(values[first]))
         reached = link(values) >= np.float64(least)
     return float(values[reached.argmax()])
+
+
+def _between(lowest: float, highest: float) -> Floats:
+    return (lowest * (1 - _STEPS) + highest * _STEPS).astype(np.float32)

@@ -20,7 +20,6 @@ from sqlalchemy import (
     func,
     make_url,
     select,
-    text,
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -39,6 +38,9 @@ from composight_index.storage.files.local_files import disk_errors
 WRITE_PATIENCE = 30
 _LEAST_ROOM = 64 << 10
 
+DriverSql = tuple[str, tuple[object, ...]]
+"""A statement in the driver's own style, with its parameters."""
+
 
 class Dialect(Protocol):
     engine: Engine
@@ -47,7 +49,7 @@ class Dialect(Protocol):
 
     def insert_if_absent(self, table: Table) -> Executable: ...
 
-    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> Executable:
+    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> DriverSql:
         """Selects the keys that have a token of every clause, as one text with commas, or null.
 
         A token has no quote or backslash: see `text_tokens`.
@@ -130,10 +132,10 @@ class Sqlite:
     def insert_if_absent(self, table: Table) -> Executable:
         return sqlite.insert(table).on_conflict_do_nothing()
 
-    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> Executable:
+    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> DriverSql:
         query = " AND ".join('("' + '" OR "'.join(clause) + '")' for clause in clauses)
-        found = "SELECT rowid AS key FROM texts_index WHERE texts_index MATCH :query LIMIT :limit"
-        return text(f"SELECT group_concat(key) FROM ({found})").bindparams(query=query, limit=limit)
+        found = "SELECT rowid AS key FROM texts_index WHERE texts_index MATCH ? LIMIT ?"
+        return f"SELECT group_concat(key) FROM ({found})", (query, limit)
 
     @contextmanager
     def exclusive(self, name: str, timeout: float) -> Iterator[None]:
@@ -193,14 +195,14 @@ class Postgres:
     def insert_if_absent(self, table: Table) -> Executable:
         return postgresql.insert(table).on_conflict_do_nothing()
 
-    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> Executable:
+    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> DriverSql:
         query = " & ".join("('" + "' | '".join(clause) + "')" for clause in clauses)
         # Materialised, or a small limit would make the planner read the table and not its index.
-        return text(
+        return (
             "WITH found AS MATERIALIZED (SELECT key FROM texts WHERE"
-            " array_to_tsvector(string_to_array(tokens, ' ')) @@ CAST(:query AS tsquery))"
-            " SELECT string_agg(CAST(key AS text), ',') FROM (SELECT key FROM found LIMIT :limit) k"
-        ).bindparams(query=query, limit=limit)
+            " array_to_tsvector(string_to_array(tokens, ' ')) @@ CAST(%s AS tsquery))"
+            " SELECT string_agg(CAST(key AS text), ',') FROM (SELECT key FROM found LIMIT %s) k"
+        ), (query, limit)
 
     def keep_room(self) -> None:
         """The server's disk, like its soundness, is its administrator's to watch."""

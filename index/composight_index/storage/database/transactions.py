@@ -79,7 +79,7 @@ class Database:
         self._dialect = dialect
         self.insert_if_absent = dialect.insert_if_absent
         self.keep_room = dialect.keep_room
-        self.text_search = dialect.text_search
+        self.placeholder = "?" if dialect.engine.dialect.paramstyle == "qmark" else "%s"
         # SQLite makes a second writer poll; threads queue better here.
         self._writer = threading.Lock()
         try:
@@ -92,14 +92,22 @@ class Database:
         self._dialect.engine.dispose()
 
     def state(self) -> State:
-        """Every search asks, so it goes straight to the driver, in half of the time."""
+        return State(*self.driver_rows(_STATE_SQL)[0])
+
+    def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> str | None:
+        """See `Dialect.text_search`."""
+        keys: str | None = self.driver_rows(*self._dialect.text_search(clauses, limit))[0][0]
+        return keys
+
+    def driver_rows(self, sql: str, parameters: Sequence[object] = ()) -> Sequence[Sequence[Any]]:
+        """For what every search asks. Straight to the driver, it takes half of the time."""
         engine = self._dialect.engine
         with self._translated():
             try:
                 with closing(engine.raw_connection()) as connection:
-                    return State(*_read_state(connection))
+                    return _fetch(connection, sql, parameters)
             except engine.dialect.loaded_dbapi.Error as error:
-                raise DBAPIError(_STATE_SQL, None, error) from error
+                raise DBAPIError(sql, None, error) from error
 
     def mark_at(self, sequence: int) -> Mark | None:
         changes = schema.changes
@@ -208,12 +216,13 @@ class Database:
             connection.commit()
 
 
-def _read_state(connection: PoolProxiedConnection) -> Sequence[Any]:
+def _fetch(
+    connection: PoolProxiedConnection, sql: str, parameters: Sequence[object]
+) -> Sequence[Sequence[Any]]:
     try:
         with closing(connection.cursor()) as cursor:
-            cursor.execute(_STATE_SQL)
-            row: Sequence[Any] = cursor.fetchall()[0]
+            cursor.execute(sql, parameters)
+            return cursor.fetchall()
     except BaseException:
         connection.invalidate()  # It may be broken, and the pool would try to roll it back.
         raise
-    return row

@@ -25,11 +25,17 @@ _CHANGE = images.update().where(images.c.key == bindparam("own"))
 
 def to_record(row: AnyRow) -> ImageRecord:
     """From a row that begins with the columns of `images`. Only one of RECORDS has the label."""
-    _, id, sha256, media_type, width, height, size, metadata, source, _, added = row[:11]
-    when = datetime.fromtimestamp(added, UTC)
-    label = None
-    if row[-2] is not None and row._fields[-3:] == ("attributes", "object", "confirmed"):
-        label = ImageLabel(Composition(tuple(json.loads(row[-3])), row[-2]), row[-1])
+    labelled = row._fields[-3:] == ("attributes", "object", "confirmed")
+    return record_of(row if labelled else (*row, None, None, None))
+
+
+def record_of(values: Sequence[Any]) -> ImageRecord:
+    """From the values of a row of RECORDS, as the driver gives them."""
+    _, id, sha256, media_type, width, height, size, metadata, source, _, added = values[:11]
+    attributes, object, confirmed = values[-3:]
+    when, label = datetime.fromtimestamp(added, UTC), None
+    if object is not None:
+        label = ImageLabel(Composition(tuple(json.loads(attributes)), object), bool(confirmed))
     return ImageRecord(
         id, sha256, media_type, width, height, size, json.loads(metadata), source, when, label
     )

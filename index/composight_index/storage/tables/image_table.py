@@ -34,6 +34,7 @@ from composight_index.storage.tables.image_rows import (
     BY_IDS,
     RECORDS,
     no_such_image,
+    record_of,
     to_record,
 )
 from composight_index.storage.tables.job_table import waiting_under
@@ -41,7 +42,7 @@ from composight_index.storage.tables.metadata_changes import apply_patches
 
 __all__ = ["RECORDS", "ImageTable", "NewImage", "no_such_image", "pack", "to_record", "unpack"]
 
-_BY_KEYS = RECORDS.where(images.c.key.in_(bindparam("keys", expanding=True)))
+_BY_KEYS = f"{RECORDS} WHERE {images.c.key} IN "
 _FEATURES = select(features.c.sha256, features.c.vector).where(
     features.c.fingerprint == bindparam("fingerprint"),
     features.c.sha256.in_(bindparam("hashes", expanding=True)),
@@ -70,7 +71,9 @@ class ImageTable:
 
     def by_keys(self, keys: list[int]) -> dict[int, ImageRecord]:
         """One statement, so no id comes twice however often it is being replaced."""
-        return {row[0]: to_record(row) for row in self._database.rows(_BY_KEYS, keys=keys)}
+        places = ",".join([self._database.placeholder] * len(keys))
+        rows = self._database.driver_rows(f"{_BY_KEYS}({places})", keys) if keys else ()
+        return {row[0]: record_of(row) for row in rows}
 
     def by_ids(self, ids: Sequence[str]) -> dict[str, ImageRecord]:
         parts = (ids[start : start + MAX_PAGE] for start in range(0, len(ids), MAX_PAGE))
