@@ -1,8 +1,6 @@
 import pytest
 
-from composight_training.backbones import (
-    Backbone,
-)
+from composight_training.backbones import Backbone
 from composight_training.backbones.siglip import abridging
 from tests.tiny_backbones import tiny_siglip, tiny_timm
 

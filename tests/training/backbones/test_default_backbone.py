@@ -12,7 +12,7 @@ from composight import Composition, Recognizer
 from composight.errors import ModelError
 from composight.model.encoder import TextEncoder
 from composight.model.prompts import prompt
-from composight_training.backbones import DEFAULT_BACKBONE, Backbone
+from composight_training.backbones import DEFAULT_BACKBONE, PROFILES, Backbone
 from composight_training.backbones.builtin_prompts import stored_vectors
 from composight_training.backbones.siglip import probes
 from composight_training.backbones.weights import find_checkpoint
@@ -88,6 +88,23 @@ def test_the_outputs_that_an_export_is_held_to_are_those_of_transformers(model, 
     assert len(stored) == 5
     for name, expected in outputs(original, weights, [recipe]).items():
         assert cosines(stored[name], torch.tensor(expected)).min() > 0.99999
+
+
+def test_each_profile_has_its_precision_and_size_and_outputs_to_be_held_to(weights):
+    siglip = find_checkpoint(DEFAULT_BACKBONE).load()
+    recipes = {
+        name: siglip.recipe(each.precision, siglip.size(each.patches))
+        for name, each in PROFILES.items()
+    }
+    assert {name: (each.precision, each.size) for name, each in recipes.items()} == {
+        "accurate": ("fp32", 224),
+        "fp16": ("fp16", 224),
+        "detailed": ("int8", 224),
+        "balanced": ("int8", 160),
+        "fast": ("int8", 128),
+    }
+    for recipe in recipes.values():
+        assert probes.image_name(recipe) in probes.stored_outputs(recipe.weights)
 
 
 def test_texts_agree_with_transformers(model, original, weights):

@@ -17,11 +17,7 @@ from composight.errors import (
     StorageError,
 )
 from composight.model.encoder import ImageEncoder, TextEncoder
-from composight_training.backbones import (
-    DEFAULT_BACKBONE,
-    Backbone,
-    agreement,
-)
+from composight_training.backbones import DEFAULT_BACKBONE, Backbone, agreement
 from composight_training.backbones.exports import PROFILES
 from composight_training.backbones.siglip import int8, probes
 from composight_training.backbones.weights import find_checkpoint

@@ -8,16 +8,11 @@ import onnx
 import pytest
 import torch
 
-from composight.errors import (
-    DamagedImageError,
-    DeviceError,
-)
+from composight.errors import DamagedImageError, DeviceError
 from composight.model.cuda_twin import float_products
 from composight.model.encoder import ImageEncoder
 from composight.model.sessions import has_cuda_provider, open_session
-from composight_training.backbones import (
-    Backbone,
-)
+from composight_training.backbones import Backbone
 from composight_training.backbones.torch_session import TorchSession
 from tests.training.backbones.samples import cosines, photos, pixels_of
 

@@ -3,14 +3,9 @@ import pytest
 import torch
 from tokenizers import Tokenizer
 
-from composight.errors import (
-    ModelError,
-)
+from composight.errors import ModelError
 from composight.model.encoder import TextEncoder
-from composight_training.backbones import (
-    builtin_prompts,
-    encode_words,
-)
+from composight_training.backbones import builtin_prompts, encode_words
 from tests.training.backbones.samples import cosines
 
 pytestmark = pytest.mark.usefixtures("backbone_cache")
