@@ -3,7 +3,7 @@
 python -m benchmarks.scenes.scale MODEL OUTFITS --work FOLDER [--size 1000000]
 
 The gallery is the train and val photos' features and regions, each repeated with Gaussian noise,
-written straight into the database. A million take about 30 GB in FOLDER, where a later run finds
+written straight into the database. A million take about 26 GB in FOLDER, where a later run finds
 them again. Each figure is a line of JSON.
 """
 

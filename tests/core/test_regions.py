@@ -1,4 +1,5 @@
 from collections import Counter
+from copy import copy
 from itertools import permutations
 
 import numpy as np
@@ -129,17 +130,7 @@ def test_too_many_things_are_refused(recognizer):
         recognizer.planner.plan_scene(recognizer.parser.parse(", ".join(["a ring"] * 6)))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "ring",
-        "red",
-        "red ring not blue",
-        "red ring and blue square",
-        "red or blue ring",
-    ],
-)
-def test_the_terms_bound_the_score(recognizer, scenes, text):
+def bounds_and_scores(recognizer, scenes, text):
     plan, sparse = (
         recognizer.planner.plan_scene(recognizer.parser.parse(text)),
         region_terms(scenes),
@@ -149,10 +140,34 @@ def test_the_terms_bound_the_score(recognizer, scenes, text):
         + constant
         for terms, constant in plan.bounds
     ]
-    bounds = np.logaddexp.reduce(each)
-    scores = plan.match(scenes).log_scores
+    return np.logaddexp.reduce(each), plan.match(scenes).log_scores
+
+
+@pytest.fixture
+def doubtful(scenes):
+    """The same photos, each of which may or may not be a product shot."""
+    own = copy(scenes)
+    vars(own).pop("whole_objects", None)
+    own.product_shot = np.linspace(0, 0.5, len(own), dtype=np.float32)
+    own.single = own.product_shot / 10
+    return own
+
+
+@pytest.mark.parametrize(
+    "text", ["ring", "red", "red ring not blue", "red ring and blue square", "red or blue ring"]
+)
+def test_the_terms_bound_the_score(recognizer, scenes, doubtful, text):
+    bounds, scores = bounds_and_scores(recognizer, scenes, text)
     assert (bounds >= scores - 1e-4).all()
     assert np.median((bounds - scores)[scores > LEAST_MATCH]) < 0.5
+    bounds, scores = bounds_and_scores(recognizer, doubtful, text)
+    assert (bounds >= scores - 1e-4).all()
+
+
+def test_a_lone_phrase_is_bounded_closely_in_what_may_be_a_product_shot(recognizer, doubtful):
+    """A search scores photos until their bounds fall short, so a loose one costs it hundreds."""
+    bounds, scores = bounds_and_scores(recognizer, doubtful, "ring")
+    assert (bounds - scores)[scores > np.log(0.3)].max() < 0.01
 
 
 def test_stored_regions_read_back_and_cover_each_patch_once(scenes):

@@ -2,6 +2,7 @@
 
 Most regions are sure of nothing. So a photo keeps only its likeliest objects, attributes and pairs
 of the two, each with the log-score that it would have as a phrase, counted up from `LEAST_MATCH`.
+A photo that may be a product shot scores more among other phrases: a second term has the surplus.
 """
 
 import math
@@ -11,10 +12,11 @@ from itertools import islice, product
 
 import numpy as np
 
-from composight.arrays import Floats, Ints
+from composight.arrays import Bools, Floats, Ints
 from composight.model.probability import logsumexp
 from composight.model.regions.head import RegionHead
 from composight.model.regions.scenes import Scenes
+from composight.search.phrase_ranking import NEVER
 from composight.search.query import Query
 from composight.search.resolution import by_rivalry
 from composight.vocabulary import Kind, Vocabulary
@@ -28,6 +30,7 @@ the regions of one object are its fragments, which say less than the whole does.
 
 _OBJECTS, _ATTRIBUTES, _PAIRS = 32, 24, 128
 _PAIRED_OBJECTS = 32
+_LEAST_SURPLUS = 0.002  # In nats. Less is not worth a term, and is added to the first.
 _MOST_BOUNDS = 32  # Each is a search of the index.
 _MOST_WAYS = 1024
 
@@ -50,26 +53,37 @@ def region_terms(scenes: Scenes) -> SparseVectors:
     whole_attributes = _with_children(scenes.whole_attributes, vocabulary, "attribute")
     count, width = head.applicable.shape
 
-    best = highest_score(scenes, whole_objects, objects.max(axis=1))
-    paired, _ = _highest(best, _PAIRED_OBJECTS)
+    best = objects.max(axis=1)
+    paired, _ = _highest(highest_score(scenes, whole_objects, best), _PAIRED_OBJECTS)
     likely = np.take_along_axis(objects, paired[:, None], axis=2)
     pairs = np.full((*paired.shape, width), -np.inf, np.float32)
     for region in range(objects.shape[1]):
         np.maximum(pairs, likely[:, region, :, None] + attributes[:, region, None], out=pairs)
     wholes = np.take_along_axis(whole_objects, paired, 1)[..., None] + whole_attributes[:, None]
-    pairs = highest_score(scenes, wholes.reshape(len(pairs), -1), pairs.reshape(len(pairs), -1))
-    pairs[~head.applicable[paired].reshape(pairs.shape)] = LEAST_MATCH
-    places, pair_values = _highest(pairs, _PAIRS)
+    flat = len(pairs), -1
+    allowed = head.applicable[paired].reshape(flat)
+    places, pair_values = _best(scenes, wholes.reshape(flat), pairs.reshape(flat), _PAIRS, allowed)
     owners = np.take_along_axis(paired, places // max(width, 1), axis=1)
     pair_terms = _pair(head, places % max(width, 1), owners)
 
-    object_terms, object_values = _highest(best, _OBJECTS)
-    shown = highest_score(
-        scenes, whole_attributes, (scenes.things[..., None] + attributes).max(axis=1)
-    )
-    ids, attribute_values = _highest(shown, _ATTRIBUTES)
-    values = np.hstack([object_values, attribute_values, pair_values]) - LEAST_MATCH
-    return SparseVectors(np.hstack([object_terms, count + ids, pair_terms]), values.clip(0))
+    object_terms, object_values = _best(scenes, whole_objects, best, _OBJECTS)
+    shown = (scenes.things[..., None] + attributes).max(axis=1)
+    ids, attribute_values = _best(scenes, whole_attributes, shown, _ATTRIBUTES)
+    terms = np.hstack([object_terms, count + ids, pair_terms])
+    values = np.concatenate([object_values, attribute_values, pair_values], axis=2)
+    return SparseVectors(np.hstack([terms, _surplus(head, terms)]), np.hstack([*values]))
+
+
+def _best(
+    scenes: Scenes, whole: Floats, best: Floats, count: int, allowed: Bools | bool = True
+) -> tuple[Ints, Floats]:
+    """The places [N, count] that may score highest, with values and surpluses [2, N, count]."""
+    most = np.where(allowed, highest_score(scenes, whole, best) - LEAST_MATCH, 0).clip(0)
+    places, most = _highest(most, count)
+    own = (np.take_along_axis(each, places, axis=1) for each in (whole, best))
+    surplus = most - (lone_score(scenes, *own) - LEAST_MATCH).clip(0)
+    surplus[surplus < _LEAST_SURPLUS] = 0
+    return places, np.stack([most - surplus, surplus])
 
 
 def _with_children(logs: Floats, vocabulary: Vocabulary, kind: Kind) -> Floats:
@@ -81,8 +95,17 @@ def _with_children(logs: Floats, vocabulary: Vocabulary, kind: Kind) -> Floats:
     return joined
 
 
+def lone_score(scenes: Scenes, whole: Floats, best: Floats) -> Floats:
+    """[N, M]: what a phrase scores alone, from its log-scores in region 0 and the best other."""
+    among = np.maximum(whole + np.float32(math.log(scenes.head.settings.whole)), best)
+    product = whole + FRAGMENT_SHARE * np.where(best > NEVER, best - whole, 0)
+    shot = scenes.product_shot[:, None]
+    score: Floats = shot * product + (1 - shot) * among
+    return score
+
+
 def highest_score(scenes: Scenes, whole: Floats, best: Floats) -> Floats:
-    """[N, M]: the most that a phrase scores, from its log-scores in region 0 and the best other.
+    """The most that it scores, alone or among other phrases.
 
     In a photo of a single object, it scores no more among other phrases than it does alone.
     """
@@ -93,20 +116,21 @@ def highest_score(scenes: Scenes, whole: Floats, best: Floats) -> Floats:
 
 
 def query_bounds(
-    head: RegionHead, vocabulary: Vocabulary, phrases: Sequence[Query]
+    head: RegionHead, vocabulary: Vocabulary, phrases: Sequence[Query], *, lone: bool
 ) -> tuple[tuple[Bound, ...], bool]:
     """`query_terms` for each way in which names can meet the phrases' parents and alternatives.
 
     A score is at most the sum of the probabilities that these bound, if the flag says so. If not,
-    they only point to likely photos.
+    they only point to likely photos. `lone` says that the query is scored by `lone_score`.
     """
     ways: list[list[Query]] = []
     for spread in (True, False):  # Leaving out an attribute only loosens a bound.
         ways = [[*_ways(head, vocabulary, phrase, spread=spread)] for phrase in phrases]
-        if math.prod(map(len, ways)) <= _MOST_BOUNDS:
-            bounds = tuple(query_terms(head, each) for each in product(*ways))
+        if (count := math.prod(map(len, ways))) <= _MOST_BOUNDS:
+            surplus = count > 1 or not lone
+            bounds = tuple(query_terms(head, each, surplus=surplus) for each in product(*ways))
             return bounds, all(terms for terms, _ in bounds)
-    return (query_terms(head, [each for own in ways for each in own]),), False
+    return (query_terms(head, [each for own in ways for each in own], surplus=True),), False
 
 
 def _ways(
@@ -130,7 +154,7 @@ def _cover(head: RegionHead, vocabulary: Vocabulary, word: str, kind: Kind) -> l
     return [name for name in members if name not in nested]
 
 
-def query_terms(head: RegionHead, phrases: Sequence[Query]) -> Bound:
+def query_terms(head: RegionHead, phrases: Sequence[Query], *, surplus: bool) -> Bound:
     """Weights for terms, and the constant that makes their sum a bound on the phrases' score.
 
     Words that the model lacks, and exclusions, can only lower a score, and so have no terms.
@@ -150,12 +174,18 @@ def query_terms(head: RegionHead, phrases: Sequence[Query]) -> Bound:
         for term in terms:
             weights[term] = weights.get(term, 0) + 1 / len(terms)
         constant += LEAST_MATCH * bool(terms)
+    if surplus:
+        weights |= {int(_surplus(head, term)): weight for term, weight in weights.items()}
     return weights, constant
 
 
 def _pair(head: RegionHead, attribute: Ints | int, object: Ints | int) -> Ints:
     objects, attributes = head.applicable.shape
     return np.asarray(objects + attributes + attribute * objects + object)
+
+
+def _surplus(head: RegionHead, term: Ints | int) -> Ints:
+    return np.asarray(_pair(head, head.applicable.shape[1], 0) + term)
 
 
 def _highest(values: Floats, count: int) -> tuple[Ints, Floats]:

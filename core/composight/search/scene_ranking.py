@@ -17,10 +17,10 @@ from composight.model.regions.head import RegionHead
 from composight.model.regions.scenes import Scenes
 from composight.search.look import Look
 from composight.search.parser import QueryParser
-from composight.search.phrase_ranking import NEVER, PhrasePlan
+from composight.search.phrase_ranking import PhrasePlan
 from composight.search.query import MAX_PHRASES, Query
 from composight.search.ranking import Part, unknown_words
-from composight.search.region_terms import FRAGMENT_SHARE, highest_score, query_bounds
+from composight.search.region_terms import highest_score, lone_score, query_bounds
 from composight.search.resolution import lacking, resolve
 
 # A region is in a match's box if it is at least this likely, against the best one.
@@ -75,22 +75,22 @@ class ScenePlan:
         self.whole = self._phrases[0].whole
         self.vector = np.mean([each.whole.vector for each in self._phrases], axis=0)
         self.vectors = self.whole.vectors if len(phrases) == 1 else self.vector[None]
-        self.bounds, complete = query_bounds(head, vocabulary, plans)
-        self._by_regions_alone = len(phrases) > 1 or look is not None
+        self._lone = len(phrases) == 1 and look is None
+        self.bounds, complete = query_bounds(head, vocabulary, plans, lone=self._lone)
         self.bounded = complete and not (look or model.layout.reads_embedding(self.vector))
         self.reads_joint = bool(model.layout.joint_of(self.whole.readings).any())
 
     def match(self, scenes: Scenes) -> "Matches":
         scores = np.stack([each.scores(scenes) for each in self._phrases], axis=1)
-        if self._by_regions_alone:
+        if self._lone:
+            own, chosen = _one_phrase(scenes, scores)
+        else:
             weighed = _discounted(scenes, scores)
             chosen = _assign(weighed)
             own = np.take_along_axis(weighed, chosen[..., None], axis=2)[..., 0]
             if len(self._phrases) > 1:
                 most = highest_score(scenes, scores[..., 0], scores[..., 1:].max(axis=2))
                 own = np.minimum(own, most)
-        else:
-            own, chosen = _one_phrase(scenes, scores)
         present = {
             name: _one_phrase(scenes, plan.scores(scenes)[:, None])[0][:, 0]
             for name, plan in self._absent.items()
@@ -157,15 +157,8 @@ def _discounted(scenes: Scenes, scores: Floats) -> Floats:
 
 def _one_phrase(scenes: Scenes, scores: Floats) -> tuple[Floats, Ints]:
     """The log-scores [N, 1] for `scores` [N, 1, regions], and the regions that decided them."""
-    discounted, whole, best = (
-        _discounted(scenes, scores),
-        scores[..., 0],
-        scores[..., 1:].max(axis=2),
-    )
-    alone = whole + FRAGMENT_SHARE * np.where(best > NEVER, best - whole, 0)
-    shot = scenes.product_shot[:, None]
-    own: Floats = shot * alone + (1 - shot) * discounted.max(axis=2)
-    return own, discounted.argmax(axis=2)
+    own = lone_score(scenes, scores[..., 0], scores[..., 1:].max(axis=2))
+    return own, _discounted(scenes, scores).argmax(axis=2)
 
 
 def _assign(scores: Floats) -> Ints:

@@ -60,9 +60,9 @@ class ImageIndex(Protocol):
     def rank(self, scoring: Scoring, rows: Rows) -> Ranking: ...
 
     def search_regions(
-        self, weights: Mapping[int, float], k: int, rows: Rows, keep: Bools
+        self, weights: Mapping[int, float], k: int, rows: Rows, keep: Bools, above: float = 0
     ) -> tuple[Ints, Floats]:
-        """The best `k` rows by region terms, in any order. An image with none is left out."""
+        """The best `k` rows by region terms, in any order, of those that score `above` this."""
 
     def needs_rebuild(self) -> bool:
         """Whether one that is built afresh would be much smaller or faster."""

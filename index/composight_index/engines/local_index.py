@@ -73,12 +73,17 @@ class LocalIndex:
         return self._vectors.rank(scoring)
 
     def search_regions(
-        self, weights: Mapping[int, float], k: int, rows: Rows, keep: Bools
+        self, weights: Mapping[int, float], k: int, rows: Rows, keep: Bools, above: float = 0
     ) -> tuple[Ints, Floats]:
         with self._lock.reading():
             scores = self._regions.scores(weights)[: len(keep)]
-        found = np.flatnonzero((scores > 0) & keep)
-        found = found[highest(scores[found], k)]
+        passing = (scores > above) & keep
+        count = np.count_nonzero(passing)
+        if count > max(k, len(keep) // 4):  # Listing so many would take longer than ranking them.
+            found = highest(scores * keep, k)
+        else:
+            found = np.flatnonzero(passing)
+            found = found[highest(scores[found], k)] if count > k else found
         return found, scores[found]
 
     def needs_rebuild(self) -> bool:

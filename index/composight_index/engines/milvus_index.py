@@ -236,11 +236,11 @@ class MilvusIndex:
         return PooledRanking(scoring, search, read, MAX_RESULTS)
 
     def search_regions(
-        self, weights: Mapping[int, float], k: int, rows: Rows, keep: Bools
+        self, weights: Mapping[int, float], k: int, rows: Rows, keep: Bools, above: float = 0
     ) -> tuple[Ints, Floats]:
         vector = {term + 1: weight for term, weight in weights.items()}
         found, scores = search_kept(partial(self._search, "regions", vector, {}), k, rows, keep)
-        return found[scores > 0], scores[scores > 0]
+        return found[scores > above], scores[scores > above]
 
     def _search_vectors(
         self, rows: Rows, vector: Floats, k: int, keep: Bools

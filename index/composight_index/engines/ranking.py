@@ -9,6 +9,7 @@ import numpy as np
 from composight.arrays import Bools, Floats, Ints
 
 POOL = 256
+_STRIDE = 31
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,17 @@ def highest(scores: Floats, count: int) -> Ints:
     """The places of the highest scores, in order of place."""
     if len(scores) <= count:
         return np.arange(len(scores))
-    bar = np.partition(scores, -count)[-count]
-    places = np.flatnonzero(scores >= bar)
+    if len(scores) > 8 * _STRIDE * count:  # What a sample's best reach, enough others do too.
+        places = np.flatnonzero(scores >= _bar(scores[::_STRIDE], count))
+        bar = _bar(scores[places], count)
+        places = places[scores[places] >= bar]
+    else:
+        bar = _bar(scores, count)
+        places = np.flatnonzero(scores >= bar)
     tied = np.flatnonzero(scores[places] == bar)
     return np.delete(places, tied[len(tied) - (len(places) - count) :])
+
+
+def _bar(scores: Floats, count: int) -> np.float32:
+    bar: np.float32 = np.partition(scores, -count)[-count]
+    return bar

@@ -32,6 +32,7 @@ class RegionIndex:
     def __init__(self) -> None:
         self._rows = 0
         self._segments: list[_Segment] = []
+        self._latest: tuple[Mapping[int, float], Floats] = ({}, np.zeros(0, np.float32))
         self._terms, self._postings = Column(np.uint32), Column(_POSTING)
 
     def add(self, vectors: SparseVectors) -> None:
@@ -51,14 +52,23 @@ class RegionIndex:
                 self._seal()
 
     def scores(self, weights: Mapping[int, float]) -> Floats:
-        """Each row's inner product with a sparse query."""
+        """Each row's inner product with a sparse query. A search asks again for its total."""
+        asked, scores = self._latest
+        if asked != weights or len(scores) != self._rows:
+            scores = self._products(weights)
+            scores.flags.writeable = False
+            self._latest = weights, scores
+        return scores
+
+    def _products(self, weights: Mapping[int, float]) -> Floats:
         scores = np.zeros(self._rows, np.float32)
         for term, weight in weights.items():
             lists = [_postings(segment, term) for segment in self._segments]
             lists.append(self._postings.values[self._terms.values == term])
+            step = np.float32(weight * _STEP)
             for number, postings in enumerate(lists):
                 own = scores[number * SEGMENT_ROWS :]
-                own[postings["row"]] += np.float32(weight * _STEP) * postings["value"]
+                np.add.at(own, postings["row"].astype(np.intp), step * postings["value"])
         return scores
 
     def arrays(self) -> dict[str, NDArray[Any]]:

@@ -13,7 +13,7 @@ from composight.arrays import Bools, Floats, Ints
 from composight.model.probability import sigmoid
 from composight.search.region_terms import LEAST_MATCH
 from composight.search.scene_ranking import Matches, ScenePlan
-from composight_index.engines.ranking import Matching, Scoring, best_places, doubled
+from composight_index.engines.ranking import Matching, Scoring, doubled, highest
 from composight_index.search.rankers.ranker import Reading, Reasons
 from composight_index.search.scope import Scope
 from composight_index.storage.tables.feature_rows import to_scenes
@@ -75,16 +75,15 @@ class SceneRanker:
         return [Reasons(found.explain(i) if explain else (), found.of(i)) for i in range(len(rows))]
 
     def _count_bounded(self, least: float, keep: Bools) -> Matching:
-        rows, bounds = self._bounds(len(keep), keep)
-        bar = math.log(least)
-        near = bounds >= bar - (_JOINT_SLACK if self._plan.reads_joint else _ROUNDING)
-        rows, bounds = rows[near], bounds[near]
+        bar = math.log(least) - (_JOINT_SLACK if self._plan.reads_joint else _ROUNDING)
+        rows, bounds = self._bounds(len(keep), keep, bar)
         if self._affords(rows):
             return Matching(np.sort(rows[self.scores(rows) >= np.float64(least)]))
         # An even sample tells what share of the candidates match. Those are taken from the top.
-        sample = np.sort(rows)[:: len(rows) // max(self._budget // 8, _LEAST_SAMPLE)]
+        sample = _ordered(rows)[:: len(rows) // max(self._budget // 8, _LEAST_SAMPLE)]
         share = np.mean(self.scores(sample) >= least)
-        return Matching(np.sort(rows[best_places(bounds, round(share * len(rows)))]), exact=False)
+        matched = rows[highest(bounds, round(share * len(rows)))] if share else rows[:0]
+        return Matching(_ordered(matched), exact=False)
 
     def _count_pool(self, least: float, keep: Bools) -> Matching:
         size = POOL
@@ -108,7 +107,7 @@ class SceneRanker:
         if np.count_nonzero(keep) <= max(2 * size, self._budget):
             return np.flatnonzero(keep)
         rows, bounds = self._bounds(size, keep)
-        return np.union1d(self._by_whole(size, keep)[0], rows[best_places(bounds, size)])
+        return np.union1d(self._by_whole(size, keep)[0], rows[highest(bounds, size)])
 
     def _by_whole(self, count: int, keep: Bools) -> tuple[Ints, Floats]:
         rows, products = map(
@@ -118,12 +117,13 @@ class SceneRanker:
         firsts = order[np.sort(np.unique(rows[order], return_index=True)[1])][:count]
         return rows[firsts], products[firsts]
 
-    def _bounds(self, count: int, keep: Bools) -> tuple[Ints, Floats]:
-        """Rows that may match, each with the logarithm of a bound on its score."""
+    def _bounds(self, count: int, keep: Bools, bar: float = -math.inf) -> tuple[Ints, Floats]:
+        """Rows that may score above the `bar`, each with a bound on its score, as logarithms."""
         scope, rows, bounds = self._scope, [np.empty(0, np.int64)], [np.empty(0, np.float32)]
         for terms, constant in self._plan.bounds:
             if terms:
-                found, products = scope.index.search_regions(terms, count, scope.rows, keep)
+                above = max(bar - constant, 0) if len(self._plan.bounds) == 1 else 0
+                found, products = scope.index.search_regions(terms, count, scope.rows, keep, above)
                 rows, bounds = [*rows, found], [*bounds, products + np.float32(constant)]
         if len(rows) <= 2:
             return rows[-1], bounds[-1]
@@ -132,7 +132,8 @@ class SceneRanker:
         sums = np.bincount(places, np.exp(np.concatenate(bounds))) + (
             len(rows) - 1 - np.bincount(places)
         ) * math.exp(LEAST_MATCH)
-        return found, np.log(sums).astype(np.float32)
+        logs = np.log(sums).astype(np.float32)
+        return found[logs > bar], logs[logs > bar]
 
     def _within_bounds(self, count: int, keep: Bools) -> Ints:
         rows, bounds = self._bounds(most := doubled(MOST_SCORED, 2 * count), keep)
@@ -157,3 +158,7 @@ class SceneRanker:
 
     def _match(self, rows: Ints) -> Matches:
         return self._plan.match(to_scenes(self._scope.model, self._scope.features(rows)))
+
+
+def _ordered(rows: Ints) -> Ints:
+    return np.sort(rows, kind="stable")  # It takes one pass over rows that are in order already.
