@@ -54,7 +54,7 @@ def create_app(service: Service) -> FastAPI:
             allow_headers=["*"],
             expose_headers=["Retry-After", "X-Request-Id"],
         )
-    app.add_middleware(Observation, service.metrics)
+    app.add_middleware(Observation, service.metrics, service.in_hand)
     if settings.root_path:
         app.add_middleware(StripPrefix, settings.root_path)
     return app

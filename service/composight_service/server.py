@@ -1,5 +1,6 @@
 """Runs the service on uvicorn."""
 
+import asyncio
 import logging
 import os
 import socket
@@ -21,6 +22,9 @@ from composight_service.settings import Settings
 _log = logging.getLogger(__name__)
 # After the drain timeout, for saving the index.
 _SECONDS_TO_CLOSE = 5
+_SECONDS_TO_SEND = 0.1
+
+Hook = Callable[[], object] | None
 
 
 @contextmanager
@@ -44,11 +48,11 @@ def bind(settings: Settings) -> Iterator[socket.socket]:
 
 
 class HttpServer(uvicorn.Server):
-    """`on_stop` is called as the port closes."""
+    """`on_stop` is called as the port closes, and `on_stuck` if requests outlast the drain."""
 
-    def __init__(self, service: Service, on_stop: Callable[[], object] | None = None) -> None:
+    def __init__(self, service: Service, on_stop: Hook = None, on_stuck: Hook = None) -> None:
         self._service = service
-        self._on_stop = on_stop
+        self._on_stop, self._on_stuck = on_stop, on_stuck
         connection: Any = partial(BoundedConnection, patience=service.settings.upload_timeout)
         config = uvicorn.Config(
             create_app(service),
@@ -68,13 +72,18 @@ class HttpServer(uvicorn.Server):
         if self._on_stop:
             self._on_stop()
         await super().shutdown(sockets)
+        if self._service.in_hand:  # Cancelling does not end a request that waits for a thread.
+            await asyncio.gather(*(give_up() for give_up in self._service.in_hand))
+            await asyncio.sleep(_SECONDS_TO_SEND)
+        if self._service.in_hand and self._on_stuck:
+            self._on_stuck()
 
 
 def serve(
-    service: Service, listener: socket.socket, on_stop: Callable[[], object] | None = None
+    service: Service, listener: socket.socket, on_stop: Hook = None, on_stuck: Hook = None
 ) -> None:
     """Answer until SIGTERM or SIGINT, then finish the requests in hand."""
-    server = HttpServer(service, on_stop)
+    server = HttpServer(service, on_stop, on_stuck)
     listener.listen(server.config.backlog)
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -90,9 +99,15 @@ def serve_and_close(service: Service, listener: socket.socket) -> None:
     """
     last_resort = threading.Timer(service.settings.drain_timeout + _SECONDS_TO_CLOSE, _abandon_work)
     last_resort.daemon = True
-    with service:
+    with ExitStack() as running:
+        running.enter_context(service)
+
+        def leave() -> None:
+            running.close()
+            _abandon_work()
+
         try:
-            serve(service, listener, last_resort.start)
+            serve(service, listener, last_resort.start, leave)
         except (KeyboardInterrupt, SystemExit) as stop:  # uvicorn repeats the signal at its end.
             if getattr(stop, "code", 0):
                 raise

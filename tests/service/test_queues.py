@@ -192,21 +192,32 @@ def test_refusals_beyond_their_rate_are_held_back_briefly(start, monkeypatch):
     assert delays == [0.125, 0.25, 0.375, 0.5, 0.5]
 
 
-ENDLESS_ENCODING = """
-import sys, threading
+ENDLESS = """
+import threading
 from composight.model.encoder import ImageEncoder
 from composight_cli.main import main
-ImageEncoder._run = lambda *_: (print("encoding", flush=True), threading.Event().wait())
+from composight_index import Gallery
+from composight_index.models.active_model import ActiveModel
+ImageEncoder._run = Gallery.facets = lambda *_, **__: (
+    print("in work", flush=True), threading.Event().wait()
+)
+close = ActiveModel.close
+ActiveModel.close = lambda self: (close(self), print("gallery closed", flush=True))
 main()
 """
 
 
 def test_endless_work_does_not_outlive_the_drain_timeout(tiny_model, tmp_path, photo):
     server = Server(tmp_path / "data", tiny_model, drain_timeout=1)
-    server.command = [sys.executable, "-c", ENDLESS_ENCODING, "serve", "--port", server.port]
-    with server, ask(server.client, "PUT /v1/images/a", photo) as upload:
-        wait_until(lambda: "encoding" in server.log)
+    server.command = [sys.executable, "-c", ENDLESS, "serve", "--port", server.port]
+    with (
+        server,
+        ask(server.client, "PUT /v1/images/a", photo) as upload,
+        ask(server.client, "GET /v1/facets") as facets,
+    ):
+        wait_until(lambda: server.log.count("in work") == 2)
         assert server.stop() == 0
-        assert status(upload) == 503
+        assert status(upload) == status(facets) == 503
+        assert "gallery closed" in server.log
         assert "abandoned" in server.log
         assert "Traceback" not in server.log

@@ -5,6 +5,7 @@ import logging
 import re
 import secrets
 import time
+from collections.abc import Awaitable, Callable
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -23,9 +24,14 @@ _HEADERS = ((b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY
 
 
 class Observation:
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+    """`in_hand` has a function for each request, which answers it with 503 as the server stops."""
+
+    def __init__(
+        self, app: ASGIApp, metrics: Metrics, in_hand: set[Callable[[], Awaitable[None]]]
+    ) -> None:
         self._app = app
         self._metrics = metrics
+        self._in_hand = in_hand
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -43,20 +49,26 @@ class Observation:
                 message["headers"] = [*message["headers"], *added]
             await send(message)
 
+        async def give_up() -> None:
+            if not status:
+                late = HTTPException(503, "The server stopped before it finished; try again.")
+                await problem_response(late)(scope, receive, send_with_id)
+
         logs.request_id.set(request_id)
+        self._in_hand.add(give_up)
         try:
             await self._app(scope, receive, send_with_id)
         except ClientDisconnect:
             status = _CLIENT_LEFT
         except asyncio.CancelledError:  # By uvicorn, at the drain timeout.
-            if not status:
-                late = HTTPException(503, "The server stopped before it finished; try again.")
-                await problem_response(late)(scope, receive, send_with_id)
+            await give_up()
         except Exception:
             _log.exception("request failed")
             if not status:
                 fault = HTTPException(500, f"The server failed. See {request_id} in its log.")
                 await problem_response(fault)(scope, receive, send_with_id)
+        finally:
+            self._in_hand.discard(give_up)
         self._record(scope, path, status, time.perf_counter() - started)
         return None
 

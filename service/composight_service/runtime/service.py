@@ -62,6 +62,7 @@ class Service:
         self.inference = InferenceQueue(settings.max_queue, self.batches.width, self.metrics)
         self.trainer = Trainer(self.gallery.retraining, settings.device)
         self.queues = Queues(settings, self.metrics)
+        self.in_hand: set[Callable[[], Awaitable[None]]] = set()  # See `Observation`.
         self._stop_by: float | None = None
         self._jobs: Task | None = None
         if settings.redis_url:
