@@ -1,4 +1,4 @@
-"""What the faster profiles cost in accuracy, against fp32 at 224 pixels."""
+"""What the faster profiles cost in accuracy, against the full 224 pixels."""
 
 import numpy as np
 
@@ -17,9 +17,9 @@ def compare(bench):
     rows = []
     for method in ("init", "default"):
         for profile in ("balanced", "fast"):
-            found = cost(bench, method, profile)
+            found = cost(bench, method, profile, against="detailed")
             if profile == "balanced":
-                rows.append([method, "accurate", *(each["reference"] for each in found.values())])
+                rows.append([method, "detailed", *(each["reference"] for each in found.values())])
             cells = (f"{each['value']:.1f}, {change(each)}" for each in found.values())
             rows.append([method, profile, *cells])
     table(["Model", "Profile", "AUC", "Unseen retrieval mAP"], rows)
