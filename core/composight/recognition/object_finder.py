@@ -18,6 +18,9 @@ from composight.vocabulary.composition import Composition
 _UNCLEAR = 0.35
 _IMPOSSIBLE = -1e4
 _SAME_AS_WHOLE = 0.5
+# From this probability of a single object, all regions are its fragments, whatever they resemble.
+# Below it, validation scenes often have a second object.
+_SURELY_SINGLE = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,7 @@ class ObjectFinder:
         if whole and scene.single[0] > 0.5 and named.any():
             main = np.exp(objects[0, :, self._vocabulary.object_ids[whole.composition.object]])
             named &= main < _SAME_AS_WHOLE * found.probabilities[0]
+            named &= scene.single[0] < _SURELY_SINGLE
             weights = np.where(main >= _SAME_AS_WHOLE * main.max(), main, np.float32(0))
             box = to_box(scene.regions.boxes(weights[None, None])[0, 0])
             regions.append(Region(whole.composition, whole.probability, box))

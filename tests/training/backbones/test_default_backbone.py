@@ -146,8 +146,22 @@ def test_the_built_in_models_prompts_are_all_stored_as_the_tower_reads_them(
     assert cosines(tower.encode(some), stored).min() > 0.998
 
 
-def test_the_built_in_model_names_colours_and_has_two_worlds(weights, tmp_path):
-    recognizer = Recognizer(init_model(tmp_path / "model", device="cpu"))
+@pytest.fixture(scope="module")
+def recognizer(weights, tmp_path_factory):
+    """Of the built-in model."""
+    return Recognizer(init_model(tmp_path_factory.mktemp("built-in") / "model", device="cpu"))
+
+
+def test_the_built_in_model_names_a_lone_fruit_once(recognizer, photos):
+    """Among 300 objects, a piece of a tomato passes for a plum or an egg."""
+    paths = [path for x in ("orange", "tomato") for path in photos[Composition(("fresh",), x)]]
+    answers = recognizer.recognize(paths, regions=True)
+    once = [[r.label for r in each.regions] == [each.predictions[0].label] for each in answers]
+    assert len(once) == 6
+    assert sum(once) >= 5
+
+
+def test_the_built_in_model_names_colours_and_has_two_worlds(recognizer):
     samples = read_dataset(shared_data("catalogue")).split("val")
     plain = {"red", "green", "yellow", "black", "white"}
     bags = [
