@@ -14,7 +14,7 @@ import numpy as np
 from composight.arrays import Bools, Floats, Ints
 from composight_index.engines.column import Column
 from composight_index.engines.compressed_index import CompressedIndex, unpack_halves
-from composight_index.engines.ranking import Matching, Scoring, best_places, highest
+from composight_index.engines.ranking import Matching, Scoring, best_places, highest, kth_highest
 
 _PROBE = 1024
 _FEW = 4  # probes: so many rows are read whole, since choosing among them would cost as much
@@ -138,7 +138,7 @@ class CompressedRanking:
         gains = self._gains(probe if rows is None else rows[probe], read)
         whole = products[:, probe] + gains
         if k:
-            least = _bar(self._value(whole), k + _FIRST_RESCORED // 4)
+            least = kth_highest(self._value(whole), k + _FIRST_RESCORED // 4)
         hope = _hope(gains, self._directions(whole))
         hopeful = self._value(products + hope[:, None]) >= least - _slack(least)
         return (
@@ -153,7 +153,7 @@ class CompressedRanking:
         gains = self._gains(sample[probe], 0)
         directions = self._directions(whole := plain[:, probe] + gains)
         if k:
-            least = _bar(self._value(whole), k)
+            least = kth_highest(self._value(whole), k)
         lowest, top = self._index.extremes[:, self._used]
         effects = directions[:, None] * self._weights
         best = self._weights * np.where(effects > 0, top, lowest)  # [M, used]
@@ -265,10 +265,6 @@ def _hope(gains: Floats, directions: Floats) -> Floats:
     ceiling = 2 * helpful.max(axis=1) - np.partition(helpful, decile, axis=1)[:, decile]
     hope: Floats = (directions * ceiling).astype(np.float32)
     return hope
-
-
-def _bar(values: Floats, k: int) -> float:
-    return float(np.partition(values, -k)[-k]) if len(values) >= k else -np.inf
 
 
 def _slack(value: float) -> float:

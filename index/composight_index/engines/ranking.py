@@ -111,16 +111,15 @@ def highest(scores: Floats, count: int) -> Ints:
     if len(scores) <= count:
         return np.arange(len(scores))
     if len(scores) > 8 * _STRIDE * count:  # What a sample's best reach, enough others do too.
-        places = np.flatnonzero(scores >= _bar(scores[::_STRIDE], count))
-        bar = _bar(scores[places], count)
+        places = np.flatnonzero(scores >= kth_highest(scores[::_STRIDE], count))
+        bar = kth_highest(scores[places], count)
         places = places[scores[places] >= bar]
     else:
-        bar = _bar(scores, count)
+        bar = kth_highest(scores, count)
         places = np.flatnonzero(scores >= bar)
     tied = np.flatnonzero(scores[places] == bar)
     return np.delete(places, tied[len(tied) - (len(places) - count) :])
 
 
-def _bar(scores: Floats, count: int) -> np.float32:
-    bar: np.float32 = np.partition(scores, -count)[-count]
-    return bar
+def kth_highest(values: Floats, k: int) -> float:
+    return float(np.partition(values, -k)[-k]) if len(values) >= k else -np.inf
