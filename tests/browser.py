@@ -27,6 +27,8 @@ _DISABLED = (
 _OPTIONS = (
     "--disable-gpu",
     "--disable-software-rasterizer",
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
     f"--disable-features={','.join(_DISABLED)}",
 )
 # A fine pointer that can hover. Without a screen, Firefox takes itself to have none.

@@ -13,26 +13,12 @@ from filelock import FileLock
 from hypothesis import settings
 
 from tests.accidents import SmallDisk
-from tests.forks import CAN_FORK, Forks
+from tests.forks import CAN_FORK, serving_forks
 from tests.graph_cache import keep_small_graphs
 from tests.scenes import write_scenes
 from tests.servers import Process
 from tests.shapes import write_shapes
 from tests.tiny_backbones import tiny_siglip, tiny_timm
-
-# Only what serving may import itself, since tests look at what a server has loaded.
-_SERVING = (
-    "composight_cli.main",
-    "composight_cli.opening",
-    "composight_service.server",
-    "alembic.command",
-    "faiss",
-    "onnxruntime",
-    "psycopg",
-    "pymilvus",
-    "redis",
-    "s3fs",
-)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -57,7 +43,8 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _quick_exports():
+def _warm_caches():
+    import_module("tests.warm_caches")
     if "torch" in sys.modules:  # Tests that only serve should not wait for it.
         import_module("tests.export_tables")
 
@@ -65,27 +52,30 @@ def _quick_exports():
 @pytest.fixture(scope="session", autouse=True)
 def _forked_commands():
     """`composight serve` and `composight worker` would each import for three seconds."""
-    with Forks(_SERVING) as forks, pytest.MonkeyPatch.context() as patch:
+    with serving_forks() as forks, pytest.MonkeyPatch.context() as patch:
         if CAN_FORK:
             patch.setattr(Process, "forks", forks)
         yield
+
+
+def _our_loggers():
+    names = [name for name in list(logging.root.manager.loggerDict) if "composight" in name]
+    return [logging.root, *map(logging.getLogger, names)]
 
 
 @pytest.fixture(autouse=True)
 def _logging_as_it_was():
     """A command that runs in this process points the log at the stream that its test captured."""
     root = logging.getLogger()
-    ours = (each for each in root.manager.loggerDict if each.startswith("composight"))
-    levels = {name: logging.getLogger(name).level for name in ours}
-    handlers, level = root.handlers[:], root.level
+    handlers, levels = root.handlers[:], {logger: logger.level for logger in _our_loggers()}
     yield
     for handler in root.handlers[:]:
         if type(handler) is logging.StreamHandler and handler not in handlers:
             root.removeHandler(handler)
-    root.setLevel(level)
-    for name in list(root.manager.loggerDict):
-        if name.startswith("composight"):
-            logging.getLogger(name).setLevel(levels.get(name, logging.NOTSET))
+    # Setting a level, even the same, visits each of the hundreds of loggers.
+    for logger in _our_loggers():
+        if logger.level != (level := levels.get(logger, logging.NOTSET)):
+            logger.setLevel(level)
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ def _preload(modules):
             with suppress(ModuleNotFoundError):  # An extra. The child that needs it will say so.
                 importlib.import_module(name)
     gc.freeze()
+    gc.set_threshold(20_000)  # As in `tests.resources`.
     gc.enable()
     return {name: os.environ[name] for name in os.environ.keys() - before}
 

@@ -8,7 +8,7 @@ import os
 import pytest
 from execnet import gateway_io
 
-from tests.forks import CAN_FORK, Forks
+from tests.forks import CAN_FORK, SHARED_SOCKET, Forks, serving_forks
 
 _MODULES = (
     "composight_service.server",
@@ -22,18 +22,24 @@ _MODULES = (
     "psycopg",
     "pymilvus",
     "s3fs",
+    "scipy.cluster.hierarchy",
     "tests.export_tables",
+    "tests.warm_caches",
     "torch._dynamo",
     "torch.onnx._internal.exporter._compat",
+    "transformers.models.bert.modeling_bert",
 )
 
 
 def pytest_xdist_setupnodes(config):
     if not CAN_FORK:
         return
-    forks, patch = Forks(_MODULES), pytest.MonkeyPatch()
-    config.add_cleanup(forks.__exit__)
-    config.add_cleanup(patch.undo)
+    serving = serving_forks()
+    shared = serving.requests().fileno()
+    forks, patch = Forks(_MODULES, kept=[shared]), pytest.MonkeyPatch()
+    for cleanup in (serving.__exit__, forks.__exit__, patch.undo):
+        config.add_cleanup(cleanup)
+    patch.setenv(SHARED_SOCKET, str(shared))
 
     def connect(io, arguments, execmodel):
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()

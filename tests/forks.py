@@ -21,14 +21,40 @@ from tests.needs import ROOT
 
 # macOS's own libraries do not survive a fork.
 CAN_FORK = sys.platform == "linux"
+SHARED_SOCKET = "TEST_FORKS_SOCKET"
 _SERVER = [sys.executable, "-m", "tests.fork_server"]
+# Only what serving may import itself, since tests look at what a server has loaded.
+_SERVING = (
+    "composight_cli.main",
+    "composight_cli.opening",
+    "composight_service.server",
+    "alembic.command",
+    "faiss",
+    "onnxruntime",
+    "psycopg",
+    "pymilvus",
+    "redis",
+    "s3fs",
+    "scipy.cluster.hierarchy",
+    "tests.warm_caches",
+    "uvloop",
+)
+
+
+def serving_forks():
+    """For `composight` commands. The workers of one run share a server."""
+    shared = os.environ.get(SHARED_SOCKET)
+    return Forks(_SERVING, requests=shared and socket.socket(fileno=int(shared)))
 
 
 class Forks:
-    """A child has none of the threads that the modules start, so they must not depend on any."""
+    """A child has none of the threads that the modules start, so they must not depend on any.
 
-    def __init__(self, modules):
-        self._modules = modules
+    Children inherit the descriptors `kept`. `requests` is the socket of another process's server.
+    """
+
+    def __init__(self, modules, *, kept=(), requests=None):
+        self._modules, self._kept, self._requests = modules, kept, requests
         self._server = None
         self._starting = threading.Lock()
 
@@ -36,9 +62,17 @@ class Forks:
         return self
 
     def __exit__(self, *_):
-        if self._server:
+        if self._requests:
             self._requests.close()
+        if self._server:
             self._server.wait()
+
+    def requests(self):
+        """The server's socket. The first call starts it."""
+        with self._starting:
+            if not self._requests:
+                self._server = self._start()
+        return self._requests
 
     def popen(self, command, *, env=None, stdin=0, stdout=1, stderr=2):
         """As `subprocess.Popen`, for `python -m` and `python -c`. Streams are open files."""
@@ -46,10 +80,9 @@ class Forks:
         assert arguments[0] in ("-m", "-c"), command
         request = {"arguments": arguments, "env": dict(env or os.environ), "cwd": str(Path.cwd())}
         streams = [x if isinstance(x, int) else x.fileno() for x in (stdin, stdout, stderr)]
-        with self._starting:
-            self._server = self._server or self._start()
+        requests = self.requests()
         ours, theirs = os.pipe()
-        socket.send_fds(self._requests, [json.dumps(request).encode()], [*streams, theirs])
+        socket.send_fds(requests, [json.dumps(request).encode()], [*streams, theirs])
         os.close(theirs)
         return Forked(command, ours)
 
@@ -60,7 +93,7 @@ class Forks:
                 [*_SERVER, str(theirs.fileno()), *self._modules],
                 cwd=ROOT,
                 stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
+                pass_fds=[theirs.fileno(), *self._kept],
             )
 
 

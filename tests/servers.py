@@ -62,7 +62,7 @@ def connect(url, **options):
 class Process:
     """A child that listens on `port`. Subclasses give its `command`.
 
-    Under pytest, `forks` starts any `python -m`. A benchmark must measure a fresh process.
+    Under pytest, `forks` starts any Python. A benchmark must measure a fresh process.
     """
 
     command = ()
@@ -94,7 +94,7 @@ class Process:
 
     def start(self):
         command = list(map(str, self.command))
-        forked = self.forks and command[:2] == [sys.executable, "-m"]
+        forked = self.forks and command[0] == sys.executable
         popen = self.forks.popen if forked else subprocess.Popen
         with self._log.open("ab") as log:
             self.process = popen(command, env=self.env, stdout=log, stderr=log)
