@@ -2,14 +2,19 @@
 
 import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
+_limiting_blas = threading.Lock()
 
 
 def cpu_count(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
@@ -28,6 +33,19 @@ def cpu_count(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
 def batch_size() -> int:
     """Enough images to keep every core busy, and few enough that requests get their turn."""
     return max(8, 2 * cpu_count())
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """For work that has a thread on each core already, beside which BLAS's own would only spin.
+
+    The limit is the whole process's, so a block that begins within another leaves it to that one.
+    """
+    with ExitStack() as stack:
+        if _limiting_blas.acquire(blocking=False):
+            stack.callback(_limiting_blas.release)
+            stack.enter_context(threadpool_limits(1, "blas"))
+        yield
 
 
 def ahead(

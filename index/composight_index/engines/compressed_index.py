@@ -10,7 +10,7 @@ needs a long sketch. It is kept in parts, coarsest first.
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ from composight.search.planner import likely_queries
 from composight_index.engines.column import Column
 from composight_index.engines.row_file import RowFile
 from composight_index.engines.shortlist import LEAST_SAMPLE, Shortlist
-from composight_index.engines.sketch import Sketch
+from composight_index.engines.sketch import Codes, Sketch
 
 _JOINT_RANK = 128
 _EMBEDDING_RANK = 768
@@ -29,6 +29,13 @@ _SAMPLE_QUERIES = 768
 _SKETCHES = 4
 _SHORTLISTED = slice(1, -1)  # The embedding's parts, but for the finest.
 _ROWS_AT_ONCE = 256  # What is unpacked then stays in the cache.
+
+
+class Packed(NamedTuple):
+    plain: Floats
+    halves: NDArray[np.uint32]
+    rows: NDArray[np.void]
+    codes: list[Codes]
 
 
 class CompressedIndex:
@@ -102,7 +109,11 @@ class CompressedIndex:
         return arrays | {f"column{i}": column.values for i, column in enumerate(self.columns)}
 
     def add(self, keys: Ints, vectors: Floats) -> None:
-        plain, rows = np.take(vectors, self.plain, axis=1), np.empty(len(keys), self._row)
+        self.append(keys, self.pack(vectors))
+
+    def pack(self, vectors: Floats) -> Packed:
+        """The part of adding that any thread may do ahead."""
+        plain, rows = np.take(vectors, self.plain, axis=1), np.empty(len(vectors), self._row)
         bits = (plain.view(np.uint32) + 0x80) >> 8
         halves = (bits + 0x80) >> 8
         rows["low"] = bits - (halves << 8)
@@ -110,9 +121,12 @@ class CompressedIndex:
             block = np.take(vectors, columns, axis=1)
             rows["steps"][:, i] = steps = np.abs(block).max(axis=1, initial=1e-20) / 32_767
             rows[f"block{i}"] = np.rint(block / steps[:, None])
+        return Packed(plain, halves, rows, [sketch.encode(vectors) for sketch, _ in self.sketches])
+
+    def append(self, keys: Ints, packed: Packed) -> None:
+        plain, halves, rows, new = packed
         self._rows.write(keys, rows)
         self._keys.extend(keys)
-        new = [sketch.encode(vectors) for sketch, _ in self.sketches]
         for (_, codes), own in zip(self.sketches, new, strict=True):
             codes.extend(own)
         if self.shortlist:
@@ -149,4 +163,5 @@ def _sizes(sketches: Sequence[Sketch]) -> Floats:
 
 
 def unpack_halves(halves: NDArray[np.uint16]) -> Floats:
-    return (halves.astype(np.uint32) << 16).view(np.float32)
+    bits: NDArray[np.uint32] = np.left_shift(halves, 16, dtype=np.uint32)
+    return bits.view(np.float32)

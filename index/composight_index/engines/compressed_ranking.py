@@ -61,7 +61,7 @@ class CompressedRanking:
         self._weights = weights[:, self._used]
         self._stages = []
         for number, (sketch, codes) in enumerate(index.sketches):
-            own = readings[:, sketch.columns]
+            own = readings.take(sketch.columns, axis=1)
             if len(meeting := np.flatnonzero(own.any(axis=1))):
                 self._base += own @ sketch.baseline
                 decoded = (own[meeting] @ sketch.decoder).T
@@ -74,13 +74,15 @@ class CompressedRanking:
         places = best_places(estimates, k + k // 4 + _MOST_RESCORED)
         rows, estimates = rows[places], estimates[places]
         values = np.empty(0, dtype=np.float32)
+        # Without a sketch, an estimate is off by its rounding alone.
+        first = k + (_FIRST_RESCORED if self._stages else _FIRST_RESCORED // 4)
         while (done := len(values)) < len(rows):
             if done:
                 # Stop where an error larger than any so far could not lift the next one in.
                 error = 1.25 * np.abs(values - estimates[:done]).max()
                 if estimates[done] + error <= np.partition(values, -k)[-k]:
                     break
-            more = rows[done : max(2 * done - k, k + _FIRST_RESCORED)]
+            more = rows[done : max(2 * done - k, first)]
             values = np.append(values, self.values(more))
         order = np.lexsort((rows[: len(values)], -values))[:k]
         return rows[order], values[order]
@@ -147,31 +149,45 @@ class CompressedRanking:
 
     def _within_columns(self, keep: Bools, k: int, least: float) -> Bools:
         """The rows that no plain column rules out, however good the rest of them may be."""
-        sample = _sample(keep, 16 * _PROBE + 4 * k)
-        plain = self._plain(sample, len(sample))
-        probe = _probe(self._value(plain), k + _PROBE // 4, 64)
-        gains = self._gains(sample[probe], 0)
-        directions = self._directions(whole := plain[:, probe] + gains)
+        sample = _sample(keep, min(len(keep) // 16, 16 * _PROBE) + 4 * k)
+        products = self._plain(sample, len(sample))
+        if self._stages:
+            probe = _probe(self._value(products), k + _PROBE // 4, 64)
+            gains = self._gains(sample[probe], 0)
+            products = products[:, probe] + gains
+        directions = self._directions(products)
+        hope = self._base + (_hope(gains, directions) if self._stages else 0)
         if k:
-            least = kth_highest(self._value(whole), k)
+            least = kth_highest(self._value(products), k)
+        for places, level in self._floors(hope, directions, least - _slack(least)):
+            # Negative floats rise as their bits fall, and others have lower bits than any.
+            bits = np.uint16((np.float32(min(level, _LEVELS[0])).view(np.uint32) >> 16) + 1)
+            columns = (self._index.columns[j].values[: len(keep)] for j in self._used[places])
+            keep = keep & reduce(np.logical_or, (column <= bits for column in columns))
+        return keep
+
+    def _floors(
+        self, hope: Floats, directions: Floats, least: float
+    ) -> Iterator[tuple[list[int], float]]:
+        """Sets of used columns, each with the level that one of them must reach for `least`.
+
+        `hope` is the best that all else in a row may give each reading.
+        """
         lowest, top = self._index.extremes[:, self._used]
         effects = directions[:, None] * self._weights
         best = self._weights * np.where(effects > 0, top, lowest)  # [M, used]
-        hope = self._base + best.sum(axis=1) + _hope(gains, directions)
+        hope, rising = hope + best.sum(axis=1), np.flatnonzero((effects >= 0).all(axis=0)).tolist()
+        if self._scoring.combine is None:
+            yield from (([j], top[j] + (least - hope[0]) / self._weights[0, j]) for j in rising)
+            return
 
         def failing(places: list[int], levels: Floats) -> Bools:
             """With these columns at each level, and all else at its best."""
             own = self._weights[:, places].sum(axis=1, keepdims=True) * levels
-            values = self._value((hope - best[:, places].sum(axis=1))[:, None] + own)
-            return values < least - _slack(least)
+            return self._value((hope - best[:, places].sum(axis=1))[:, None] + own) < least
 
-        rising = np.flatnonzero((effects >= 0).all(axis=0)).tolist()
         for places in _needed_sets(rising, lambda places: bool(failing(places, _LEVELS[-1:])[0])):
-            # Negative floats rise as their bits fall, and others have lower bits than any.
-            bits = np.uint16((_LEVELS[failing(places, _LEVELS).argmax()].view(np.uint32) >> 16) + 1)
-            columns = (self._index.columns[j].values[: len(keep)] for j in self._used[places])
-            keep = keep & reduce(np.logical_or, (column <= bits for column in columns))
-        return keep
+            yield places, _LEVELS[failing(places, _LEVELS).argmax()]
 
     def _shortlisted(self, keep: Bools, k: int) -> Bools:
         """Of many rows, the best by the embedding, if a sample shows that to decide."""
@@ -224,7 +240,7 @@ class CompressedRanking:
             column = self._index.columns[j].values
             own = unpack_halves(column[:size] if rows is None else column[rows])
             for reading in np.flatnonzero(weights):
-                products[reading] += weights[reading] * own
+                products[reading] += own if weights[reading] == 1 else weights[reading] * own
         return products
 
 

@@ -23,12 +23,16 @@ class IndexLostError(UnavailableError):
 
 @dataclass(frozen=True, slots=True)
 class Entries:
-    """Images in order of key, with their vectors, predicted words and any regions' terms."""
+    """Images in order of key, with their vectors, predicted words and any regions' terms.
+
+    `packed` has the vectors in the form of the index that has prepared them.
+    """
 
     keys: Ints
     vectors: Floats
     words: Bools
     regions: SparseVectors | None = None
+    packed: object = None
 
 
 class ImageIndex(Protocol):
@@ -50,6 +54,9 @@ class ImageIndex(Protocol):
 
     def updating(self, timeout: float) -> AbstractContextManager[None]:
         """Shuts out all other updaters of this index. Raises TimeoutError."""
+
+    def prepare(self, entries: Entries) -> Entries:
+        """Does ahead what it can of `apply`. Any number of threads may call it."""
 
     def apply(self, entries: Entries, retired: Ints, mark: Mark) -> None:
         """The writes after its mark, up to a new one. The mark moves last."""

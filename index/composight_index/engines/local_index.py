@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 from weakref import WeakSet
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from composight.arrays import Bools, Floats, Ints
 from composight.model import Model
 from composight.vectors.flat_index import ReadWriteLock
-from composight_index.engines.compressed_index import CompressedIndex
+from composight_index.engines.compressed_index import CompressedIndex, Packed
 from composight_index.engines.compressed_ranking import CompressedRanking
 from composight_index.engines.exact_index import ExactIndex
 from composight_index.engines.filtering.filter_index import FilterIndex, Rows
@@ -55,10 +56,19 @@ class LocalIndex:
     def updating(self, timeout: float) -> AbstractContextManager[None]:
         return holding(self._updater, timeout)
 
+    def prepare(self, entries: Entries) -> Entries:
+        if isinstance(self._vectors, CompressedIndex) and len(entries.keys):
+            return replace(entries, packed=self._vectors.pack(entries.vectors))
+        return entries
+
     def apply(self, entries: Entries, retired: Ints, mark: Mark) -> None:
+        packed = entries.packed
         with self._lock.writing():
             if len(entries.keys):
-                self._vectors.add(entries.keys, entries.vectors)
+                if isinstance(self._vectors, CompressedIndex) and isinstance(packed, Packed):
+                    self._vectors.append(entries.keys, packed)
+                else:
+                    self._vectors.add(entries.keys, entries.vectors)
                 if entries.regions:
                     self._regions.add(entries.regions)
                 self.filters.append(entries.keys, entries.words)

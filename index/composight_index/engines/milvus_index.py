@@ -193,6 +193,9 @@ class MilvusIndex:
     def updating(self, timeout: float) -> AbstractContextManager[None]:
         return self._database.exclusive(self.name, timeout)
 
+    def prepare(self, entries: Entries) -> Entries:
+        return entries
+
     def apply(self, entries: Entries, retired: Ints, mark: Mark) -> None:
         rows = [
             {"key": key, "vector": vector.tolist(), "terms": np.flatnonzero(words).tolist()}

@@ -14,6 +14,7 @@ from composight.vectors.flat_index import ReadWriteLock, load_faiss, row_selecto
 from composight_index.engines.sketch import Codes
 
 LEAST_SAMPLE = 1024
+_ITERATIONS = 8  # Of k-means. Sixteen centres in a plane settle long before FAISS's 25.
 
 
 class Shortlist:
@@ -31,6 +32,7 @@ class Shortlist:
     def fit(cls, sample: Codes, sizes: Floats) -> Self:
         faiss, half = load_faiss(), (len(sizes) + 1) // 2
         shortlist = cls(faiss.IndexPQFastScan(2 * half, half, 4, faiss.METRIC_INNER_PRODUCT), sizes)
+        shortlist._index.pq.cp.niter = _ITERATIONS
         shortlist._index.train(shortlist._spread(sample))
         return shortlist
 

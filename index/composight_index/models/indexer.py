@@ -8,7 +8,8 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -24,7 +25,7 @@ from composight.errors import (
 )
 from composight.model import Model
 from composight.model.encoder import ImageEncoder
-from composight.parallel import ahead, batch_size, cpu_count
+from composight.parallel import ahead, batch_size, cpu_count, single_threaded_blas
 from composight.progress import Progress
 from composight.search.region_terms import region_terms
 from composight_index.engines.image_index import (
@@ -186,9 +187,12 @@ class Indexer:
             start, head = index.mark(), self._database.state().mark
             if not self._database.has_passed(start):
                 raise IndexLostError("The index holds writes that the database does not.")
-            with ThreadPoolExecutor(cpu_count(), "indexer") as pool:
+            many = head.sequence - start.sequence > _CHUNK * cpu_count()
+            threads = single_threaded_blas() if many else nullcontext()
+            with threads, ThreadPoolExecutor(cpu_count(), "indexer") as pool:
                 chunks = self._chunks(start.sequence, head.sequence)
-                for entries, retired, mark in ahead(pool, self._update, chunks, cpu_count()):
+                update = partial(self._update, index)
+                for entries, retired, mark in ahead(pool, update, chunks, cpu_count()):
                     self._check_running()
                     index.apply(entries, retired, mark)
                     if on_progress:
@@ -204,11 +208,14 @@ class Indexer:
             yield after, last, rows
             after = last
 
-    def _update(self, chunk: tuple[int, int, list[AnyRow]]) -> tuple[Entries, Ints, Mark]:
+    def _update(
+        self, index: ImageIndex, chunk: tuple[int, int, list[AnyRow]]
+    ) -> tuple[Entries, Ints, Mark]:
         after, last, rows = chunk
         # A process that has not yet heard of a switch stores the features of its own backbone.
-        late = self._embed({row.sha256: row.id for row in rows if not self.rows.stored(row)})
-        found = [(row, self.rows.stored(row) or late.get(row.sha256)) for row in rows]
+        found = [(row, self.rows.stored(row)) for row in rows]
+        if late := self._embed({row.sha256: row.id for row, own in found if not own}):
+            found = [(row, own or late.get(row.sha256)) for row, own in found]
         entries = self._entries(
             [row for row, own in found if own], [own for _, own in found if own]
         )
@@ -216,7 +223,7 @@ class Indexer:
             changes.c.sequence > after, changes.c.sequence <= last, changes.c.retired.is_not(None)
         )
         retired = np.array([row[0] for row in self._database.rows(ended)], dtype=np.int64)
-        return entries, retired, self._database.mark_at(last) or Mark()
+        return index.prepare(entries), retired, self._database.mark_at(last) or Mark()
 
     def _entries(self, rows: list[AnyRow], stored: list[Stored]) -> Entries:
         model, keys = self.model, np.array([row.key for row in rows], dtype=np.int64)

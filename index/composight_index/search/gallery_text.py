@@ -15,6 +15,7 @@ from composight_index.storage.store import Store
 
 _EVERY = 2**62
 _WITNESSES = 8
+_REMEMBERED_WORDS = 4096
 
 
 def has_word(database: Database, word: str) -> bool:
@@ -81,7 +82,18 @@ class GalleryText:
 
     def _flags(self, clauses: list[list[str]]) -> Bools:
         rows = self._scope.rows
+        if not all(map(self._occurs, clauses)):
+            return np.zeros(len(rows), bool)
         return rows.flags(rows.find(_keys(self._scope.store.database, clauses))[0]) & rows.alive
+
+    def _occurs(self, forms: list[str]) -> bool:
+        """Remembered until the next write, as most searches' words are in no image's text."""
+        known = self._scope.rows.in_text
+        if (occurs := known.get(word := tuple(forms))) is None:
+            if len(known) >= _REMEMBERED_WORDS:
+                known.clear()
+            occurs = known[word] = bool(len(_keys(self._scope.store.database, [forms], 1)))
+        return occurs
 
 
 def _forms(token: str) -> list[str]:

@@ -41,6 +41,7 @@ class Rows:
 
     Bit `i % 64` of `words[i // 64]` is the model's i-th word, attributes first. `contents` are
     equal for copies of a file. `label_ids` are places in `labels`, whose first entry is empty.
+    `in_text` is for searches to note which words the text of some image has, and which none.
     """
 
     keys: Ints
@@ -52,6 +53,7 @@ class Rows:
     field_names: Callable[[], list[str]]
     _view: Callable[[str, int], Field]
     _fields: dict[str, Field] = field(default_factory=dict)
+    in_text: dict[tuple[str, ...], bool] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -63,6 +64,7 @@ class InOrder:
         return np.ones(len(rows), np.float32)
 
 
+@lru_cache(16)  # Most searches ask the same.
 def least_value(link: Link, least: float, lowest: float, highest: float) -> float:
     """The least value whose score reaches `least`, which is infinite if all or none do."""
     values = _between(lowest, highest)

@@ -70,8 +70,8 @@ class FeatureRows:
 
     def stored(self, row: AnyRow) -> Stored | None:
         """From a row of `images`, unless it lacks some."""
-        complete = row.regions if self._has_regions else row.vector
-        return Stored(row.vector, row.regions) if complete else None
+        stored = Stored(*row[-2:])  # Reading a row by name takes several times as long.
+        return stored if (stored.regions if self._has_regions else stored.vector) else None
 
     def by_keys(self, keys: Collection[int]) -> dict[int, AnyRow]:
         """The rows of those images that still exist, and lack nothing."""
