@@ -93,9 +93,9 @@ class CompressedRanking:
         if earlier and not thorough and count > _COUNTED * _PROBE:
             rows, estimates = earlier
             sample = _sample(keep, 2 * _PROBE)
-            unlisted = rows.searchsorted(sample) == rows.searchsorted(sample, "right")
-            found = (self._value(self._estimate(sample)) >= least) & unlisted
-            return Matching(rows[estimates >= least], False, round(found.mean() * count))
+            found = sample[self._value(self._estimate(sample)) >= least]
+            unlisted = np.count_nonzero(rows.searchsorted(found) == rows.searchsorted(found + 1))
+            return Matching(rows[estimates >= least], False, round(unlisted * count / len(sample)))
         whole = earlier and len(earlier[0]) == count and earlier
         rows, estimates = whole or self._narrow(keep, 0, least)
         gaps, matched = np.abs(estimates - least), estimates >= least
@@ -149,7 +149,7 @@ class CompressedRanking:
 
     def _within_columns(self, keep: Bools, k: int, least: float) -> Bools:
         """The rows that no plain column rules out, however good the rest of them may be."""
-        sample = _sample(keep, min(len(keep) // 16, 16 * _PROBE) + 4 * k)
+        sample = _sample(keep, min(len(keep) // 32, 16 * _PROBE) + 4 * k)
         products = self._plain(sample, len(sample))
         if self._stages:
             probe = _probe(self._value(products), k + _PROBE // 4, 64)
@@ -225,7 +225,10 @@ class CompressedRanking:
         return self._scoring.values(products.T)
 
     def _estimate(self, rows: Ints) -> Floats:
-        return self._plain(rows, len(rows)) + self._gains(rows, 0)
+        products = self._plain(rows, len(rows))
+        for stage in self._stages:
+            stage.add_to(products, rows)
+        return products
 
     def _gains(self, rows: Ints, read: int) -> Floats:
         gains = np.zeros((len(self._base), len(rows)), np.float32)
@@ -238,7 +241,7 @@ class CompressedRanking:
         products = np.repeat(self._base[:, None], size if rows is None else len(rows), axis=1)
         for j, weights in zip(self._used, self._weights.T, strict=True):
             column = self._index.columns[j].values
-            own = unpack_halves(column[:size] if rows is None else column[rows])
+            own = unpack_halves(column[:size] if rows is None else column.take(rows))
             for reading in np.flatnonzero(weights):
                 products[reading] += own if weights[reading] == 1 else weights[reading] * own
         return products
