@@ -126,7 +126,9 @@ class _TextTower:
             tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             # Mapped, not loaded: of a quarter of a million rows, a text touches a few.
             table: Any = safe_open(folder / TOKEN_TABLE, "numpy")
-            abridgements = list(read_abridgements(table))
+            # Through a mapping of their own, whose pages then leave the process's memory.
+            with safe_open(folder / TOKEN_TABLE, "numpy") as file:
+                abridgements = list(read_abridgements(file))
         except Exception as error:  # Both libraries raise a bare Exception.
             raise ModelError(f"The text tower in {folder} is damaged: {error}") from error
         release_memory()  # Parsing the tokenizer leaves 200 MB of freed blocks.
