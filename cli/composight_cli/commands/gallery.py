@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from composight_cli.imports import collector_paused
 from composight_cli.options import DataOption, DeviceOption, ExcludeOption, ModelOption
 from composight_cli.terminal import printable, progress, tell, tell_unsupported
 
@@ -36,11 +37,12 @@ def index(
     ] = None,
 ) -> None:
     """Bring the gallery up to date with a folder of photos, or with a feed of products."""
-    from composight.errors import NotFoundError
-    from composight_cli.opening import open_gallery
-    from composight_index.ingest.feeds.reading import read_feed
-    from composight_index.settings import GallerySettings
-    from composight_index.storage.tables.absences import KEPT_DAYS
+    with collector_paused():
+        from composight.errors import NotFoundError
+        from composight_cli.opening import open_gallery
+        from composight_index.ingest.feeds.reading import read_feed
+        from composight_index.settings import GallerySettings
+        from composight_index.storage.tables.absences import KEPT_DAYS
 
     settings = GallerySettings.read(model=model, data=data, device=device, exclude=exclude or None)
     feed = None

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from composight_cli.imports import collector_paused
 from composight_cli.options import DataOption, DeviceOption, ExcludeOption, ModelOption
 from composight_cli.terminal import progress
 
@@ -52,12 +53,13 @@ def serve(
     exclude: ExcludeOption = None,
 ) -> None:
     """Serve the web page and the HTTP API."""
-    from composight.logs import configure_logging
-    from composight_cli.opening import builtin_model
-    from composight_service import server
-    from composight_service.runtime.service import Service
-    from composight_service.settings import Settings
-    from composight_service.starting import StartingServer
+    with collector_paused():
+        from composight.logs import configure_logging
+        from composight_cli.opening import builtin_model
+        from composight_service import server
+        from composight_service.runtime.service import Service
+        from composight_service.settings import Settings
+        from composight_service.starting import StartingServer
 
     settings = Settings.read(
         folder=folder,

@@ -21,7 +21,7 @@ from sqlalchemy import (
     make_url,
     select,
 )
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from composight.errors import (
@@ -193,6 +193,8 @@ class Postgres:
             raise MissingExtraError("PostgreSQL needs composight[scale].") from error
 
     def insert_if_absent(self, table: Table) -> Executable:
+        from sqlalchemy.dialects import postgresql  # Slow to import, and seldom needed.
+
         return postgresql.insert(table).on_conflict_do_nothing()
 
     def text_search(self, clauses: Sequence[Sequence[str]], limit: int) -> DriverSql:
