@@ -1,7 +1,7 @@
 """Names the objects of a photo, each with its attributes and its box."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,15 +12,13 @@ from composight.model.lexicon import Lexicon
 from composight.model.regions.instances import find_instances
 from composight.model.regions.lexicon import RegionLexicon
 from composight.model.regions.scenes import Scenes
+from composight.recognition.fragments import PEOPLE, join_fragments
 from composight.vocabulary.composition import Composition
 
 # What leaving out a `pick: one` group is worth, for a declared composition that does.
 _UNCLEAR = 0.35
 _IMPOSSIBLE = -1e4
 _SAME_AS_WHOLE = 0.5
-# From this probability of a single object, all regions are its fragments, whatever they resemble.
-# Below it, validation scenes often have a second object.
-_SURELY_SINGLE = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +43,9 @@ class ObjectFinder:
         self._max_attributes = lexicon.model.manifest.max_attributes
         known = lexicon.model.vocabulary.object_ids
         self._known = np.array([known.get(name, -1) for name in self._vocabulary.objects])
+        self._people = np.isin(self._vocabulary.objects, PEOPLE)
+        scenery = lexicon.model.regions.settings.scenery if lexicon.model.regions else ()
+        self._scenery = np.isin(self._vocabulary.objects, scenery)
         self._compositions = compositions
         self._groups = self._vocabulary.group_ids()
         self._picks = [group.pick for group in self._vocabulary.attribute_groups.values()]
@@ -52,34 +53,32 @@ class ObjectFinder:
     def find(self, scene: Scenes, allowed: Bools | None, whole: Region | None) -> list[Region]:
         """Best first. `allowed` [A, O] is the open world's mask, or None for the closed world.
 
-        `whole` is the answer for the whole photo, which even a blank one has. It stands where the
-        photo is of one thing, and some region is likely to be an object.
+        `whole` is the answer for the whole photo, which even a blank one has. In a product
+        shot it stands for the only object that the regions show, or for one that they name alike.
         """
         objects = self._words.words(scene, "object")
         if allowed is None:
             objects = np.where(self._has_compositions, objects, np.float32(_IMPOSSIBLE))
         names = np.pad(scene.head.similarities, (0, 1))[np.ix_(self._known, self._known)]
         found = find_instances(scene.regions, objects, self._words.words(scene, "attribute"), names)
-        boxes, named = scene.regions.boxes(found.parts)[0], found.named[0].copy()
-        regions = []
-        if whole and scene.single[0] > 0.5 and named.any():
-            main = np.exp(objects[0, :, self._vocabulary.object_ids[whole.composition.object]])
-            named &= main < _SAME_AS_WHOLE * found.probabilities[0]
-            named &= scene.single[0] < _SURELY_SINGLE
-            weights = np.where(main >= _SAME_AS_WHOLE * main.max(), main, np.float32(0))
-            box = to_box(scene.regions.boxes(weights[None, None])[0, 0])
-            regions.append(Region(whole.composition, whole.probability, box))
-        for place in np.flatnonzero(named):
+        seen = np.append(scene.whole_objects[0], scene.whole_objects.max())[self._known]
+        named = found.named[0] & ~self._scenery[found.objects[0]]
+        joined, regions = join_fragments(scene, found, named, names, self._people, seen), []
+        own = self._vocabulary.object_ids[whole.composition.object] if whole else 0
+        if whole and scene.single[0] > 0.5 and joined and not self._scenery[own]:
+            main = np.exp(objects[0, :, own])
+            place = max(joined, key=lambda each: main[each])
+            if len(joined) == 1 or main[place] >= _SAME_AS_WHOLE * found.probabilities[0, place]:
+                regions.append(replace(whole, box=_box(scene, joined.pop(place) * main)))
+        for place, parts in joined.items():
             id, attributes = int(found.objects[0, place]), found.attributes[0, place]
-            if self._vocabulary.objects[id] in scene.head.settings.scenery:
-                continue
             if allowed is None:
                 composition = self._best_declared(id, attributes)
             else:
                 composition = self._best_allowed(id, attributes * allowed[:, id])
             ids = [self._vocabulary.attribute_ids[name] for name in composition.attributes]
             probability = found.probabilities[0, place] * attributes[ids].prod()
-            regions.append(Region(composition, float(probability), to_box(boxes[place])))
+            regions.append(Region(composition, float(probability), _box(scene, parts)))
         return sorted(regions, key=lambda region: -region.probability)
 
     def _best_allowed(self, object: int, attributes: Floats) -> Composition:
@@ -110,3 +109,7 @@ class ObjectFinder:
     @cached_property
     def _has_compositions(self) -> Bools:
         return np.array([bool(each) for each in self._by_object])
+
+
+def _box(scene: Scenes, weights: Floats) -> Box:
+    return to_box(scene.regions.boxes(weights[None, None])[0, 0])

@@ -12,6 +12,7 @@ from composight import Composition, Recognizer
 from composight.errors import ModelError
 from composight.model.encoder import TextEncoder
 from composight.model.prompts import prompt
+from composight.recognition.fragments import PEOPLE
 from composight_training.backbones import DEFAULT_BACKBONE, PROFILES, Backbone
 from composight_training.backbones.builtin_prompts import stored_vectors
 from composight_training.backbones.siglip import probes
@@ -161,6 +162,22 @@ def test_the_built_in_model_names_a_lone_fruit_once(recognizer, photos):
     assert sum(once) >= 5
 
 
+def test_the_built_in_model_names_a_person_once_and_two_products_twice(recognizer):
+    samples = read_dataset(shared_data("catalogue")).split("val")
+    shirts, watches, bags = (
+        [each.image for each in samples if each.composition.object == name]
+        for name in ("shirt", "watch", "backpack")
+    )
+    worn = recognizer.recognize(shirts[:16], regions=True)
+    people = [sum(r.composition.object in PEOPLE for r in each.regions) for each in worn]
+    assert max(people) == 1
+
+    pairs = [side_by_side(*pair, size=(60, 80)) for pair in zip(watches[:6], bags, strict=False)]
+    answers = recognizer.recognize(pairs, regions=True)
+    sides = [sorted(r.box[0] + r.box[2] > 1 for r in each.regions) for each in answers]
+    assert sides.count([False, True]) >= 5
+
+
 def test_the_built_in_model_names_colours_and_has_two_worlds(recognizer):
     samples = read_dataset(shared_data("catalogue")).split("val")
     plain = {"red", "green", "yellow", "black", "white"}
@@ -217,10 +234,10 @@ def test_words_alone_find_a_spoiled_fruit_more_spoiled_than_a_fresh_one(answers)
     assert sum(ordered) >= 30
 
 
-def side_by_side(left, right):
-    photo = Image.new("RGB", (448, 224))
+def side_by_side(left, right, size=(224, 224)):
+    photo = Image.new("RGB", (2 * size[0], size[1]))
     for place, path in enumerate((left, right)):
-        photo.paste(Image.open(path), (224 * place, 0))
+        photo.paste(Image.open(path), (size[0] * place, 0))
     return photo
 
 
