@@ -4,11 +4,12 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from composight.errors import ConfigError, DeviceError, ModelError, UnavailableError
 from composight.model import sessions as runtime
 from composight.model.sessions import open_session
-from composight.parallel import cpu_count
+from composight.parallel import cpu_count, single_threaded_blas
 from composight_training.backbones.siglip.graph_builder import Graph
 
 without_gpu_build = pytest.mark.skipif(runtime.has_cuda_provider(), reason="needs the cpu extra")
@@ -121,3 +122,18 @@ def test_cores_come_from_the_containers_quota(files, cores, tmp_path, monkeypatc
     for name, content in files.items():
         (tmp_path / name).write_text(content)
     assert cpu_count(tmp_path) == cores
+
+
+def test_blas_gets_its_threads_back_in_whatever_order_two_builds_end():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    first, second = single_threaded_blas(), single_threaded_blas()
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        first.__enter__()
+        with second:
+            assert threads() == {1}
+            first.__exit__(None, None, None)
+        assert threads() == before
+        assert 2 in before

@@ -57,6 +57,13 @@ def test_codes_names_and_brands_are_found(shop):
     assert matches(shop, "Fossil red circle") == ["acme.png"]
 
 
+@only("embedded")
+def test_a_word_that_no_text_had_is_found_once_another_process_writes_it(shop, open_gallery):
+    assert shop.search("zorbex circle").text_words == ()
+    open_gallery().images.update("acme.png", {"brand": "Zorbex"})
+    assert matches(shop, "zorbex circle") == ["acme.png"]
+
+
 @on_both
 def test_a_brand_may_be_misspelt_typed_in_part_or_hold_a_colour(shop):
     shop.images.update("acme-blue.png", {"brand": "Red Tape"})
