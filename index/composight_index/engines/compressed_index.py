@@ -33,7 +33,7 @@ _ROWS_AT_ONCE = 256  # What is unpacked then stays in the cache.
 
 class Packed(NamedTuple):
     plain: Floats
-    halves: NDArray[np.uint32]
+    halves: NDArray[Any]
     rows: NDArray[np.void]
     codes: list[Codes]
 
