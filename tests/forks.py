@@ -44,7 +44,7 @@ _SERVING = (
 def serving_forks():
     """For `composight` commands. The workers of one run share a server."""
     shared = os.environ.get(SHARED_SOCKET)
-    return Forks(_SERVING, requests=shared and socket.socket(fileno=int(shared)))
+    return Forks(_SERVING, requests=shared and socket.socket(fileno=os.dup(int(shared))))
 
 
 class Forks:

@@ -72,3 +72,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
     yield
     items.sort(key=_turn)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item, nextitem):
+    """A group's servers end with it, since even idle ones take time from the tests that follow."""
+    try:
+        return (yield)
+    finally:
+        if nextitem and _group(item) in ("engines", "web") and _group(nextitem) != _group(item):
+            item.session._setupstate.teardown_exact(None)
