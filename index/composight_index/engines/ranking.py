@@ -10,6 +10,7 @@ from composight.arrays import Bools, Floats, Ints
 
 POOL = 256
 _STRIDE = 31
+_SORTED_WHOLE = 256
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ def doubled(count: int, needed: int) -> int:
 
 def best_places(scores: Floats, count: int) -> Ints:
     """The places of the highest scores, best first, and ties in order of place."""
+    if len(scores) <= _SORTED_WHOLE:
+        return np.argsort(-scores, kind="stable")[:count]
     places = highest(scores, count)
     return places[np.argsort(-scores[places], kind="stable")]
 

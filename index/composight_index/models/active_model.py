@@ -123,10 +123,11 @@ class ActiveModel:
             self._show(None)
         return self.view
 
-    def for_search(self) -> View:
+    def for_search(self, state: State | None = None) -> View:
         """The view, with every word added so far. Compositions and rules change no search."""
         view, database = self.view, self._store.database
-        if self._customising.locked() or database.state().customised == view.customised:
+        state = state or database.state()
+        if self._customising.locked() or state.customised == view.customised:
             return view
         return (
             view

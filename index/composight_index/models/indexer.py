@@ -93,9 +93,12 @@ class Indexer:
         if self.index is not None:
             self.index.save(closing=True)
 
-    def use(self, read: Callable[[ImageIndex], _Result]) -> _Result:
-        """Read an index that holds every write acknowledged so far, by any process."""
-        index = self.catch_up()
+    def use(self, read: Callable[[ImageIndex], _Result], head: Mark | None = None) -> _Result:
+        """Read an index that holds every write acknowledged so far, by any process.
+
+        `head` is the database's mark, from a caller that has just read it.
+        """
+        index = self.catch_up(head=head)
         try:
             return read(index)
         except IndexLostError as error:
@@ -103,12 +106,15 @@ class Indexer:
             return read(self._replace(index, REQUEST_PATIENCE, None, damaged=True))
 
     def catch_up(
-        self, patience: float = REQUEST_PATIENCE, on_progress: Progress | None = None
+        self,
+        patience: float = REQUEST_PATIENCE,
+        on_progress: Progress | None = None,
+        head: Mark | None = None,
     ) -> ImageIndex:
         index = self.index
         if index is not None:
             try:
-                self._advance(index, patience, on_progress)
+                self._advance(index, patience, on_progress, head)
             except IndexLostError as error:
                 _log.warning("%s The index will be rebuilt.", error)
             else:
@@ -165,8 +171,14 @@ class Indexer:
         rows = self._database.rows(some.limit(_SAMPLE))
         return self.model.image_vectors(unpack([row.vector for row in rows]))
 
-    def _advance(self, index: ImageIndex, patience: float, on_progress: Progress | None) -> None:
-        head, filters = self._database.state().mark, index.filters
+    def _advance(
+        self,
+        index: ImageIndex,
+        patience: float,
+        on_progress: Progress | None,
+        head: Mark | None = None,
+    ) -> None:
+        head, filters = head or self._database.state().mark, index.filters
         if index.mark() != head:
             head = self._advance_vectors(index, patience, on_progress)
         if filters.mark == head:

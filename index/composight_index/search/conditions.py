@@ -46,6 +46,8 @@ def _one_of(name: str, given: object) -> Condition:
     if not all(map(_is_plain, values)):
         raise _refusal(name, "must be a text, number, true, false or null, or a list of those")
     codes = np.array([encode(value)[0] for value in values], np.int64)
+    if len(codes) == 1:
+        return lambda field: field.having(field.codes == codes[0])
     return lambda field: field.having(np.isin(field.codes, codes, kind="sort"))
 
 

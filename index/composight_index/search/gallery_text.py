@@ -1,6 +1,7 @@
 """Finds words in the images' names and metadata, with the database's full-text search."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -39,11 +40,7 @@ class GalleryText:
 
     def with_words(self, words: Iterable[str]) -> Bools:
         """The rows that have all of these, in the singular or the plural."""
-        clauses = []
-        for parts in map(tokens, words):
-            joined = _forms("".join(parts))  # "t-shirt" may be written "tshirt".
-            clauses += [sorted({*_forms(part), *joined}) for part in parts]
-        return self._flags(clauses)
+        return self._flags([clause for word in words for clause in _clauses(word)])
 
     def with_value(self, text: str) -> Bools:
         """The rows that have this as their name or as a whole value, whatever its punctuation."""
@@ -94,6 +91,13 @@ class GalleryText:
                 known.clear()
             occurs = known[word] = bool(len(_keys(self._scope.store.database, [forms], 1)))
         return occurs
+
+
+@lru_cache(1024)
+def _clauses(word: str) -> list[list[str]]:
+    parts = tokens(word)
+    joined = _forms("".join(parts))  # "t-shirt" may be written "tshirt".
+    return [sorted({*_forms(part), *joined}) for part in parts]
 
 
 def _forms(token: str) -> list[str]:

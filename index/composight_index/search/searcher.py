@@ -37,6 +37,7 @@ from composight_index.search.results import (
 )
 from composight_index.search.scope import Scope, StaleRowsError
 from composight_index.search.tags import Tags
+from composight_index.storage.database.transactions import Mark
 from composight_index.storage.store import Store
 
 PRICE_FIELD = "price"
@@ -79,7 +80,8 @@ class Searcher:
     ) -> SearchResult:
         if box is not None and like is None:
             raise QueryError("A box is a part of a photo: give that photo with `like`.")
-        view, table = self._active.for_search(), self._store.images
+        state, table = self._store.database.state(), self._store.images
+        view = self._active.for_search(state)
         typed, parsed = self._read(view, query)
         part = None if box is None else check_box(box)
         example = None if like is None else find_example(table, view, self._encode, like, part)
@@ -108,7 +110,7 @@ class Searcher:
                 warnings=warnings,
             )
 
-        return self._in_scope(view, thorough, search)
+        return self._in_scope(view, thorough, search, state.mark)
 
     def needs_text_tower(self, query: str | Query) -> bool:
         view = self._active.view
@@ -141,7 +143,9 @@ class Searcher:
         parsed = self._parse(view, text)
         return text, replace(parsed, corrections={**parsed.corrections, **meant})
 
-    def _in_scope(self, view: View, thorough: bool, read: Callable[[Scope], _Result]) -> _Result:
+    def _in_scope(
+        self, view: View, thorough: bool, read: Callable[[Scope], _Result], head: Mark | None = None
+    ) -> _Result:
         def attempt(index: ImageIndex) -> _Result:
             while True:
                 try:
@@ -150,7 +154,7 @@ class Searcher:
                     index.filters.hide(np.array(stale.keys, np.int64))
                     index = view.indexer.catch_up()
 
-        return view.indexer.use(attempt)
+        return view.indexer.use(attempt, head)
 
     def _shared(self, scope: Scope) -> _Derived:
         own = self._derived.setdefault(scope.index, WeakKeyDictionary())

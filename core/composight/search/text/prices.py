@@ -65,6 +65,7 @@ _BEHIND = re.compile(
     rf"{_START}{_LEAD}{_amount('amount')} ?(?:{_one_of(_AFTER)})(?! ?[\w$€£]*\d|\w)"
 )
 _FOR = re.compile(rf"\b(?P<lte>for|por|für|pour) {_amount('amount')}")
+_ANY_NUMBER = re.compile("|".join([r"\d", *_SPELT]))
 _MONEY = re.compile(f"{_SIGN}|{_CURRENCY}")
 # Without a currency, a number is a price only after these: not in "kids under 5" or "over 2 kg".
 _PLAIN_LIMIT = re.compile(
@@ -80,6 +81,8 @@ _ENDS = re.compile(r"\s*(?:$|[,;.!?)]|-\w|(?:in|for|with|without|and|but|not|no|
 
 def take_price(text: str) -> tuple[PriceRange | None, str]:
     """The limits in a normalised text, and the text without them."""
+    if not _ANY_NUMBER.search(text):
+        return None, text
     price = PriceRange()
 
     def take(found: re.Match[str]) -> str:

@@ -22,6 +22,8 @@ def with_copies_tied(
     while True:
         rows, scores = best(count + margin)
         own = contents[rows]
+        if len(set(own.tolist())) == len(own):
+            return rows[:count], scores[:count]
         cut = len(rows) == count + margin and (own[count - 1 :] == own[-1]).all()
         if margin == _WIDEST_MARGIN or not cut:
             break
