@@ -21,6 +21,7 @@ from composight_training.export import export_model
 from composight_training.export.graphs import export_graph
 from composight_training.methods.default import train_blend
 from composight_training.methods.default.plausibility import THRESHOLD, plausibility
+from composight_training.methods.default.text_prior import text_heads
 from composight_training.pipeline.audit import audit
 from composight_training.pipeline.zero_shot import init_model
 
@@ -98,6 +99,24 @@ def test_init_takes_only_names_from_a_data_set(shapes, tiny_backbone, tmp_path):
     assert not model.manifest.calibrated
     assert "No held-out labels calibrated" in (model.path / "README.md").read_text()
     assert init_model(tmp_path / "again", tmp_path, backbone=tiny_backbone).id == model.id
+
+
+def test_an_object_listed_more_often_is_likelier_and_one_left_out_is_average(backbone):
+    colours = ["red", "green", "blue", "black"]
+    vocabulary = Vocabulary(
+        attribute_groups={"colour": {"pick": "one", "values": colours}},
+        object_groups={"goods": ["shirt", "wallet", "hat"]},
+    )
+    shirts = [Composition((colour,), "shirt") for colour in colours]
+
+    def biases(listed):
+        heads = text_heads(vocabulary, listed, backbone, None)
+        return dict(zip(vocabulary.objects, heads.biases[len(colours) :], strict=True))
+
+    found = biases([*shirts, Composition(("black",), "wallet")])
+    assert found["shirt"] > found["hat"] > found["wallet"]
+    assert np.exp(found["shirt"] - found["wallet"]) < 2
+    assert set(biases([]).values()) == set(biases(shirts).values()) == {0}
 
 
 def test_init_never_replaces_a_folder_of_other_files(tiny_backbone, tmp_path):

@@ -30,6 +30,7 @@ _OPTIONAL_COST, _COLOUR_COST = 0.7, -0.8
 # How often a thing takes a value of an optional group, until a list of compositions says more.
 _RARE, _USUAL, _USUAL_GROUPS = 0.2, 0.85, ("colour", "audience")
 _LISTED_WEIGHT = 1.0  # That guess counts as this many compositions.
+_OBJECT_PSEUDOCOUNT = 4  # So that a short list says little about which objects are common.
 
 
 @dataclass(frozen=True)
@@ -72,18 +73,18 @@ def text_heads(
     backbone: Backbone,
     on_progress: Progress | None,
 ) -> WordHeads:
-    """Heads that need no labels. `listed` says which objects take which kinds of attribute."""
+    """Heads that need no labels. `listed` says which objects are common, and what they take."""
     prior = fit_text_prior(vocabulary, listed, backbone, on_progress, thorough=True)
     softmaxes, width = Softmaxes(vocabulary), prior.objects.shape[1]
     scale = backbone.recipe.text.scale if backbone.recipe.text else 1
     weights = scale * np.vstack([_ATTRIBUTE_SCALE * prior.attributes, prior.objects]).T
     costs = np.where(_like_builtin(vocabulary, ["colour"]), _COLOUR_COST, _OPTIONAL_COST)
-    costs = np.pad((costs * softmaxes.optional)[softmaxes.ids], (0, len(prior.objects)))
+    costs = (costs * softmaxes.optional)[softmaxes.ids]
     return WordHeads(
         vocabulary,
         Inputs(width, width),
         weights.astype(np.float32),
-        -costs.astype(np.float32),
+        np.append(-costs, _object_biases(vocabulary, listed)).astype(np.float32),
         listed_biases(vocabulary, listed),
     )
 
@@ -117,6 +118,16 @@ def listed_biases(vocabulary: Vocabulary, listed: Sequence[Composition]) -> Floa
     rates = ((taken + _LISTED_WEIGHT * overall) / (totals + _LISTED_WEIGHT)).clip(0.002, 0.99)
     odds = np.log(rates / (1 - rates) / sizes) * softmaxes.optional
     biases: Floats = odds[:, softmaxes.ids].astype(np.float32)
+    return biases
+
+
+def _object_biases(vocabulary: Vocabulary, listed: Sequence[Composition]) -> Floats:
+    """[O]: an object with more compositions is more common. One with none counts as average."""
+    counts = Cooccurrence.of(listed, vocabulary).objects
+    biases: Floats = np.zeros(len(counts), np.float32)
+    if (named := counts > 0).any():
+        logs = np.log(counts[named] + _OBJECT_PSEUDOCOUNT)
+        biases[named] = logs - logs.mean()
     return biases
 
 
