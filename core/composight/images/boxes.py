@@ -46,11 +46,17 @@ def to_box(values: Floats) -> Box:
     return left, top, right, bottom
 
 
+def shared_sides(one: Floats, other: Floats) -> Floats:
+    """[..., 2]: the width and the height that boxes [..., 4] have in common."""
+    sides = np.minimum(one[..., 2:], other[..., 2:]) - np.maximum(one[..., :2], other[..., :2])
+    shared: Floats = sides.clip(0)
+    return shared
+
+
 def overlap(one: ArrayLike, other: ArrayLike) -> Floats:
     """Intersection over union of boxes [..., 4], which broadcast."""
     a, b = np.asarray(one, np.float32), np.asarray(other, np.float32)
-    sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    shared = sides.clip(0).prod(axis=-1)
+    shared = shared_sides(a, b).prod(axis=-1)
     areas = (a[..., 2:] - a[..., :2]).prod(axis=-1) + (b[..., 2:] - b[..., :2]).prod(axis=-1)
     ratio: Floats = shared / np.maximum(areas - shared, 1e-12)
     return ratio

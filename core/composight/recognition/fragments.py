@@ -7,6 +7,7 @@ The thresholds were chosen on validation photos of products, pairs of them, outf
 import numpy as np
 
 from composight.arrays import Bools, Floats
+from composight.images.boxes import shared_sides
 from composight.model.regions.instances import Instances
 from composight.model.regions.scenes import Scenes
 
@@ -50,9 +51,8 @@ def join_fragments(
 
 def _overlaps(boxes: Floats) -> tuple[Floats, Floats]:
     """[K, K] each: by area, and from left to right."""
-    starts, ends = boxes[:, :2], boxes[:, 2:]
-    shared = (np.minimum(ends[:, None], ends) - np.maximum(starts[:, None], starts)).clip(0)
-    widths, areas = (ends - starts)[:, 0], (ends - starts).prod(axis=1)
+    shared, sides = shared_sides(boxes[:, None], boxes), boxes[:, 2:] - boxes[:, :2]
+    widths, areas = sides[:, 0], sides.prod(axis=1)
     return (
         shared.prod(axis=-1) / np.minimum(areas[:, None], areas),
         shared[..., 0] / np.minimum(widths[:, None], widths),
