@@ -24,6 +24,14 @@ def test_start_up_imports_nothing_heavy():
     assert not {"fastapi", "numpy", "pydantic", "sqlalchemy", "torch"} & set(loaded)
 
 
+def test_blas_is_told_not_to_spin_unless_the_user_says_otherwise(monkeypatch):
+    code = "import os, composight_cli.main; print(os.environ['OPENBLAS_THREAD_TIMEOUT'])"
+    monkeypatch.delenv("OPENBLAS_THREAD_TIMEOUT", raising=False)
+    assert python(code).stdout == "20\n"
+    monkeypatch.setenv("OPENBLAS_THREAD_TIMEOUT", "28")
+    assert python(code).stdout == "28\n"
+
+
 @pytest.mark.usefixtures("run")
 def test_a_papers_method_without_torch_names_the_extra():
     result = python(

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from composight.errors import InvalidInputError, QueryError
 from composight.images.boxes import overlap
@@ -7,6 +8,7 @@ from composight.model.encoder import ImageEncoder
 from composight.search.region_terms import LEAST_MATCH
 from composight_index import Filter, Upload
 from composight_index.engines import region_index
+from composight_index.models import indexer
 from composight_index.search.rankers import scenes as scene_ranker
 from composight_index.storage.tables.feature_rows import FeatureRows
 from tests.index.galleries import count_calls, ids, only, settle
@@ -152,3 +154,18 @@ def test_only_a_model_with_regions_pays_for_them(
     gallery.switch_back()
     assert len(decoded) == 6
     assert "later" in ids(gallery.search("green ring", top_k=2))
+
+
+def test_indexing_one_photo_wakes_no_threads_of_blas(open_gallery, scene_model, monkeypatch):
+    threads, terms = set(), indexer.region_terms
+
+    def counting(scenes):
+        pools = (each for each in threadpool_info() if each["user_api"] == "blas")
+        threads.update(each["num_threads"] for each in pools if "numpy" in each["filepath"])
+        return terms(scenes)
+
+    monkeypatch.setattr(indexer, "region_terms", counting)
+    gallery = open_gallery(scene_model)
+    with threadpool_limits(2, "blas"):
+        gallery.add_many([Upload("a.png", PHOTOS["2000.png"])])
+    assert threads == {1}

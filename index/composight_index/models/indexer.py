@@ -200,7 +200,8 @@ class Indexer:
             if not self._database.has_passed(start):
                 raise IndexLostError("The index holds writes that the database does not.")
             many = head.sequence - start.sequence > _CHUNK * cpu_count()
-            threads = single_threaded_blas() if many else nullcontext()
+            # Even a few photos' regions would wake BLAS's threads, to spin beside the backbone.
+            threads = single_threaded_blas() if many or self.model.regions else nullcontext()
             with threads, ThreadPoolExecutor(cpu_count(), "indexer") as pool:
                 chunks = self._chunks(start.sequence, head.sequence)
                 update = partial(self._update, index)
