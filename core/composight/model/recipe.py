@@ -47,6 +47,7 @@ class RegionRecipe(BaseModel):
     registers: tuple[int, ...] = ()
     """The tokens that the backbone may use for the whole image. They then belong to no region."""
     revision: PositiveInt = 1
+    """1 groups the patches by their embeddings. 2 uses their tokens: as good, and faster."""
 
 
 class FeatureRecipe(BaseModel):

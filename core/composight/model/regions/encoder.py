@@ -39,6 +39,7 @@ class RegionEncoder(ImageEncoder):
             raise ModelError(f"The backbone {recipe.backbone} cannot find regions.")
         self._count, self._side = recipe.regions.count, recipe.regions.side
         self._registers = np.isin(np.arange(self._side**2), recipe.regions.registers)
+        self._describe = self._embed if recipe.regions.revision == 1 else _unit
         self._head = open_session(backbone_folder / REGION_GRAPH, threads=1)
         self._grouping = ThreadPoolExecutor(cpu_count(), "regions")  # For a GPU's batches.
         self.width += record_type(self._count, recipe.blocks[0], self._side**2).itemsize
@@ -56,20 +57,28 @@ class RegionEncoder(ImageEncoder):
         patches = ~(self._registers & (attention * len(tokens) > _REGISTER_ATTENTION))
         places = _POSITION_WEIGHT * patch_centres(self._side)[patches]
         owners = np.full(len(tokens), NO_REGION)
-        points = np.hstack([self._embed(tokens[patches]), places])
+        points = np.hstack([self._describe(tokens[patches]), places])
         owners[patches] = _clusters(points, self._count)
         masks = owners == np.arange(self._count)[:, None]
         weights = masks * (attention + np.float32(1e-7)) ** _ATTENTION_POWER
         weights /= weights.sum(axis=1, keepdims=True)
-        embeddings, colours = self._embed(weights @ tokens), weights @ _colours(pixels, self._side)
+        # Not `@`: that wakes BLAS's threads, which then spin on the cores that the backbone needs.
+        means, colours = (
+            np.einsum("kt,tc->kc", weights, each) for each in (tokens, _colours(pixels, self._side))
+        )
+        embeddings = self._embed(means)
         return Regions.of(embeddings[None], colours[None], owners[None], attention[None])
 
     def _embed(self, tokens: Floats) -> Floats:
         vectors: Floats = self._head.run(tokens=tokens[:, None])[0]
         if not np.isfinite(vectors).all():
             raise ModelError(f"{REGION_GRAPH} is damaged, or is not the graph of its recipe.")
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors
+        return _unit(vectors)
+
+
+def _unit(vectors: Floats) -> Floats:
+    units: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return units
 
 
 def _clusters(points: Floats, count: int) -> Ints:

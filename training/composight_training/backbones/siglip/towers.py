@@ -116,7 +116,7 @@ class Siglip:
         registers = register_tokens(position_embeddings(vision, recipe)) if marked else ()
         count = min(_REGIONS, (side**2 - len(registers)) // 2)
         if count + 1 >= MAX_PHRASES:  # The whole photo can meet a phrase too.
-            regions = RegionRecipe(side=side, count=count, registers=registers)
+            regions = RegionRecipe(side=side, count=count, registers=registers, revision=2)
             recipe = recipe.model_copy(update={"regions": regions})
             self._export_region_head(recipe, folder / REGION_GRAPH)
         linears = {folder / name: linear for name, linear in _LINEARS[recipe.precision].items()}
