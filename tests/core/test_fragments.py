@@ -51,6 +51,12 @@ def test_only_in_a_product_shot_is_whatever_overlaps_a_thing_a_part_of_it():
     assert objects(*apart, product_shot=1, single=1) == {"shoe": 1, "egg": 1}
 
 
+def test_two_pieces_of_a_product_are_one_object_if_a_third_covers_both():
+    pieces = ("shoe", np.s_[3:5, 1:3]), ("egg", np.s_[3:5, 5:7]), ("shirt", WHOLE)
+    assert objects(*pieces, product_shot=1) == {"shoe": 3}
+    assert len(objects(*pieces)) == 3
+
+
 def test_a_speck_is_passed_over_only_beside_a_lone_product():
     pieces = ("shoe", MIDDLE), ("egg", CORNER)
     assert objects(*pieces, product_shot=1) == {"shoe": 1, "egg": 1}
