@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
+from composight.arrays import Floats
 from composight.errors import ModelError
 from composight.model.manifest import RegionSettings
 from composight.model.prompts import prompt
 from composight.model.regions.features import COLOUR_BINS, SHAPE_COLUMNS
 from composight.model.regions.head import RegionHead, RegionWeights
+from composight.recognition.fragments import PEOPLE
 from composight.vocabulary import AttributeGroup, Vocabulary
 from composight.vocabulary.vocabulary_file import builtin_vocabulary
 from composight_training.backbones import Backbone
@@ -28,6 +30,8 @@ _SCENERY_GROUPS = ("landscapes", "outdoor places", "rooms")
 _PALETTE, _COLOUR_BIAS = 8, 1.0  # With this many colours, a group has one for most things.
 # Fitted on validation photos, with 14 to 306 objects: the more words, the flatter their softmax.
 _OFFSET, _OFFSET_GROWTH = 3.4, 0.8
+# A region of a person looks more like a face, an arm or a sleeve than like the word "person".
+_ANYBODY, _ANYBODY_OFFSET = ("person", "people"), 1.3
 
 
 def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
@@ -55,7 +59,7 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
         objects=np.float32(settings.object_scale * text.scale) * objects,
         shapes=shapes,
         object_biases=np.zeros(count, np.float32),
-        offsets=np.full(count, settings.offset, np.float32),
+        offsets=_offsets(vocabulary, settings),
         attributes=np.float32(settings.attribute_scale * text.scale) * attributes.T,
         colours=np.zeros((COLOUR_BINS, len(attributes)), np.float32),
         attribute_biases=biases[vocabulary.group_ids()].astype(np.float32),
@@ -83,6 +87,14 @@ def widened_prior(head: RegionHead, vocabulary: Vocabulary, backbone: Backbone) 
             weights[name][..., [now[word] for word in shared]] = learnt
     settings = prior.settings.model_copy(update={"whole": head.settings.whole})
     return RegionHead(vocabulary, settings, RegionWeights(**weights))
+
+
+def _offsets(vocabulary: Vocabulary, settings: RegionSettings) -> Floats:
+    """Beside closer words such as "woman", "person" gets no help, or it would replace them."""
+    closer = {*PEOPLE}.intersection(vocabulary.objects).difference(_ANYBODY)
+    helped = np.isin(vocabulary.objects, () if closer else _ANYBODY)
+    offsets: Floats = (settings.offset + _ANYBODY_OFFSET * helped).astype(np.float32)
+    return offsets
 
 
 def _bias(group: AttributeGroup, settings: RegionSettings) -> float:
