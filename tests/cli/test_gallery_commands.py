@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +85,19 @@ def test_a_running_server_follows_switch_and_is_backed_up(
     answer = json.loads(run("search", "red", "--data", "restored", "--json").out)
     assert (answer["model"], len(answer["results"])) == (new, 3)
     assert "Error" in run("restore", "copy", "--data", "restored", code=1).err
+
+
+def test_a_switch_that_embeds_again_says_how_to_avoid_it(
+    run, photos, shapes, tiny_model, other_backbone_model
+):
+    run("index", photos, "--model", other_backbone_model)
+    advice = run("switch", tiny_model).err
+    assert "embedded again" in advice
+    assert "embedded again" not in run("switch", "--back").err
+
+    run("train", shapes, "--out", "new", "--inherit", re.search(r"--inherit (\S+)", advice)[1])
+    assert read_manifest(Path("new")).fingerprint == read_manifest(other_backbone_model).fingerprint
+    assert "embedded again" not in run("switch", "new").err
 
 
 def test_migrate_copies_into_the_engines_of_the_settings(run, photos, tiny_model, tmp_path):

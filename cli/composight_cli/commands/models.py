@@ -49,6 +49,7 @@ def switch(
     device: DeviceOption = "auto",
 ) -> None:
     """Switch to another model, or repair the gallery's. Running servers follow without a pause."""
+    from composight.model.manifest import read_manifest
     from composight_cli.opening import open_gallery, open_store
     from composight_index.settings import GallerySettings
 
@@ -57,8 +58,15 @@ def switch(
     settings = GallerySettings.read(data=data, device=device)
     with open_store(settings) as store:
         name = store.models.previous() if model is None else model
-        kept = any(each.id == name for each in store.models.all())
+        before = store.models.all()
+        kept = any(each.id == name for each in before)
         folder = store.models.folder(name) if kept else Path(name)
+        stored = {each.fingerprint for each in before}
+        if before and not kept and read_manifest(folder).fingerprint not in stored:
+            tell(
+                "This model has other backbone settings, so each photo is embedded again. "
+                f"Training it with --inherit {store.models.folder(before[0].id)} avoids that."
+            )
     # Opened with the new model, so that the present one may be in any state.
     settings = settings.model_copy(update={"model": folder})
     with progress() as on_progress, open_gallery(settings, on_progress, activate=False) as gallery:
