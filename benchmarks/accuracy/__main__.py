@@ -30,7 +30,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("dataset", type=Path)
 parser.add_argument("--work", type=Path, required=True)
 parser.add_argument("--split", choices=["val", "test"], default="test")
-# `profiles` extracts the features twice more, so it runs only when it is named.
+# `profiles` extracts the features three more times, so it runs only when it is named.
 usual = [name for name in SECTIONS if name != "profiles"]
 parser.add_argument("--only", nargs="+", choices=SECTIONS, default=usual)
 arguments = parser.parse_args()

@@ -16,9 +16,9 @@ RESAMPLES = 1000
 def compare(bench):
     rows = []
     for method in ("init", "default"):
-        for profile in ("balanced", "fast"):
+        for profile in ("scenes", "balanced", "fast"):
             found = cost(bench, method, profile, against="detailed")
-            if profile == "balanced":
+            if profile == "scenes":
                 rows.append([method, "detailed", *(each["reference"] for each in found.values())])
             cells = (f"{each['value']:.1f}, {change(each)}" for each in found.values())
             rows.append([method, profile, *cells])

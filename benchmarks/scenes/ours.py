@@ -19,16 +19,17 @@ def folder(bench):
     return bench.work / "composight"
 
 
-def untrained(bench, photos, regions=True, profile="balanced"):
+def untrained(bench, photos, regions=True, profile=None):
     root, kind = photos.dataset.root, "init" if regions else "whole"
-    if not (out := folder(bench) / f"{root.name}-{kind}-{profile}").exists():
+    if not (out := folder(bench) / f"{root.name}-{kind}-{profile or 'default'}").exists():
         init_model(out, root / "vocabulary.yaml", regions=regions, profile=profile)
     return out
 
 
-def with_boxes(bench, photos, profile="balanced"):
-    if not (out := folder(bench) / f"{photos.dataset.root.name}-boxes-{profile}").exists():
-        train(photos.dataset.root, out, profile=profile)
+def with_boxes(bench, photos, profile=None):
+    root = photos.dataset.root
+    if not (out := folder(bench) / f"{root.name}-boxes-{profile or 'default'}").exists():
+        train(root, out, profile=profile)
     return out
 
 
@@ -50,12 +51,12 @@ def without_boxes(bench, photos):
 
 UNTRAINED = {
     "Composight, no labels": untrained,
-    "Composight, no labels, `detailed`": partial(untrained, profile="detailed"),
+    "Composight, no labels, `balanced`": partial(untrained, profile="balanced"),
 }
 TRAINED = {
     "Composight, trained without boxes": without_boxes,
     "Composight, trained with boxes": with_boxes,
-    "Composight, trained with boxes, `detailed`": partial(with_boxes, profile="detailed"),
+    "Composight, trained with boxes, `balanced`": partial(with_boxes, profile="balanced"),
 }
 
 

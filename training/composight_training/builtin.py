@@ -17,6 +17,7 @@ from composight.vocabulary.vocabulary_file import builtin_vocabulary
 from composight_training.backbones.exports import (
     DEFAULT_BACKBONE,
     PROFILES_VERSION,
+    default_profile,
     exported_folder,
 )
 
@@ -56,8 +57,9 @@ def _is_sound(folder: Path) -> bool:
 def _make(folder: Path, on_progress: Progress) -> None:
     from composight_training.pipeline.zero_shot import init_model
 
+    profile = default_profile(regions=True)
     try:
-        exported_folder(DEFAULT_BACKBONE, "balanced", None, on_progress, keep_download=False)
+        exported_folder(DEFAULT_BACKBONE, profile, None, on_progress, keep_download=False)
     except ModelError as error:
         advice = "Without a network, pass a model folder with --model."
         raise ModelError(f"The built-in model was not made. {error} {advice}") from error

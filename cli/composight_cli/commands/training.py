@@ -30,11 +30,11 @@ BackboneOption = Annotated[
     ),
 ]
 ProfileOption = Annotated[
-    Literal["accurate", "balanced", "detailed", "fast", "fp16"] | None,
+    Literal["accurate", "balanced", "detailed", "fast", "fp16", "scenes"] | None,
     typer.Option(
         envvar="COMPOSIGHT_PROFILE",
         help="The backbone's input size and precision.",
-        show_default="balanced",
+        show_default="scenes for a model with regions, else balanced",
     ),
 ]
 PhotosOption = Annotated[
@@ -67,7 +67,7 @@ def init(
             out,
             vocabulary,
             backbone=backbone or DEFAULT_BACKBONE,
-            profile=profile or "balanced",
+            profile=profile,
             regions=regions,
             photos=find_images(photos) if photos else (),
             on_note=tell,

@@ -66,7 +66,7 @@ def test_images_agree_with_transformers(model, original, photos):
     from composight_training.backbones.siglip.torch_reference import cut_tower
 
     backbone = Backbone.from_model(model, "cpu")
-    assert (backbone.recipe.precision, backbone.recipe.size) == ("int8", 160)
+    assert (backbone.recipe.precision, backbone.recipe.size) == ("int8", 208)
     paths = [photos[LABELS[each]][0] for each in (0, 3, 4, 7)]  # Each fruit, and both states.
     ours = backbone.features(paths)[:, :768]
 
@@ -76,8 +76,8 @@ def test_images_agree_with_transformers(model, original, photos):
     assert nearest.tolist() == [0, 1, 2, 3]
 
     # At the same size, what is left is the error of int8.
-    small = pixels(paths, 160, Image.Resampling.BICUBIC)
-    cut = cut_tower(original.vision_model, 10)(small, interpolate_pos_encoding=True).pooler_output
+    small = pixels(paths, 208, Image.Resampling.BICUBIC)
+    cut = cut_tower(original.vision_model, 13)(small, interpolate_pos_encoding=True).pooler_output
     assert cosines(ours, cut).mean() > 0.99
 
 
@@ -86,8 +86,9 @@ def test_the_outputs_that_an_export_is_held_to_are_those_of_transformers(model, 
 
     recipe = Backbone.from_model(model).recipe
     stored = probes.stored_outputs(recipe.weights)
-    assert len(stored) == 5
-    for name, expected in outputs(original, weights, [recipe]).items():
+    assert len(stored) == 6
+    without_regions = recipe.model_copy(update={"size": 160})
+    for name, expected in outputs(original, weights, [recipe, without_regions]).items():
         assert cosines(stored[name], torch.tensor(expected)).min() > 0.99999
 
 
@@ -101,6 +102,7 @@ def test_each_profile_has_its_precision_and_size_and_outputs_to_be_held_to(weigh
         "accurate": ("fp32", 224),
         "fp16": ("fp16", 224),
         "detailed": ("int8", 224),
+        "scenes": ("int8", 208),
         "balanced": ("int8", 160),
         "fast": ("int8", 128),
     }
@@ -252,6 +254,19 @@ def test_regions_find_each_of_two_fruits_on_its_own_side(model, photos):
         sides.append([(box[0] + box[2]) / 2 > 0.5 for box in plan.match(scene).boxes[0].tolist()])
     assert sides == [[False, True]] * 4
     assert scene.regions.pack().nbytes < 15_000
+
+
+def test_a_person_is_named_where_no_closer_word_is(weights, tmp_path):
+    scenes = read_dataset(shared_data("scenes"))
+    model = init_model(tmp_path / "model", scenes.root / "vocabulary.yaml", device="cpu")
+    photos = dict(itertools.islice(scenes.photos("val").items(), 30))
+    answers = Recognizer(model).recognize(list(photos), regions=True)
+    labelled, named = (
+        np.array([any(each.composition.object == "person" for each in own) for own in side])
+        for side in (photos.values(), [answer.regions for answer in answers])
+    )
+    assert named[labelled].mean() >= 0.8
+    assert named[~labelled].mean() <= 0.2
 
 
 def test_a_blank_photo_has_no_object(model):

@@ -22,7 +22,7 @@ from composight_training.backbones.weights import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
 REVISION = 1  # See FeatureRecipe.revision.
-PROFILES_VERSION = 5  # It rises whenever the same settings would give other files.
+PROFILES_VERSION = 6  # It rises whenever the same settings would give other files.
 MIN_SIZE, MAX_SIZE = 16, 1024
 
 
@@ -32,7 +32,13 @@ PROFILES = {
     "detailed": Profile("int8", None),
     "fast": Profile("int8", 8),
     "fp16": Profile("fp16", None),
+    "scenes": Profile("int8", 13),
 }
+
+
+def default_profile(*, regions: bool) -> str:
+    """A small object needs patches of its own. One that fills the photo does with far fewer."""
+    return "scenes" if regions else "balanced"
 
 
 def exported_folder(

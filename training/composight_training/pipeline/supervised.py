@@ -15,6 +15,7 @@ from composight.model.manifest import read_manifest
 from composight.model.sessions import Device
 from composight.progress import Progress
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone
+from composight_training.backbones.exports import default_profile
 from composight_training.backbones.registry import require_train_extra
 from composight_training.config import TrainingConfig, read_config
 from composight_training.datasets import Dataset, check_dataset, read_dataset
@@ -71,7 +72,7 @@ def train(
     dataset, findings = check_dataset(dataset, on_progress)
     for message in (*dataset.notes, *findings):
         run.tell(str(message))
-    extractor = _backbone(config, inherit if start is None else start, device, run)
+    extractor = _backbone(config, dataset, inherit if start is None else start, device, run)
     if dataset.has_scenes:
         check_scene_training(extractor, config)
     if config.method != "default":
@@ -149,12 +150,12 @@ def _check_paths(out: Path, config: TrainingConfig) -> None:
 
 
 def _backbone(
-    config: TrainingConfig, inherit: PathLike | None, device: Device, run: Run
+    config: TrainingConfig, dataset: Dataset, inherit: PathLike | None, device: Device, run: Run
 ) -> Backbone:
     if inherit is None:
         return Backbone.prepare(
             config.backbone or DEFAULT_BACKBONE,
-            profile=config.profile or "balanced",
+            profile=config.profile or default_profile(regions=dataset.has_scenes),
             size=config.size,
             device=device,
             on_progress=run.on_progress,

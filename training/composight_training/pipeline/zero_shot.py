@@ -12,6 +12,7 @@ from composight.model.sessions import Device
 from composight.progress import Progress
 from composight.vocabulary.vocabulary_file import builtin_vocabulary, read_vocabulary
 from composight_training.backbones import DEFAULT_BACKBONE, Backbone
+from composight_training.backbones.exports import default_profile
 from composight_training.datasets import Dataset, read_dataset
 from composight_training.datasets.training_data import TrainingData
 from composight_training.engine.run import Run
@@ -26,7 +27,7 @@ def init_model(
     vocabulary: str | os.PathLike[str] | None = None,
     *,
     backbone: str | os.PathLike[str] = DEFAULT_BACKBONE,
-    profile: str = "balanced",
+    profile: str | None = None,
     regions: bool = True,
     photos: Sequence[str | os.PathLike[str]] = (),
     device: Device = "auto",
@@ -36,11 +37,12 @@ def init_model(
     """Make a model that needs no labels, in the folder `out`.
 
     `vocabulary` is a YAML file, or a data set of which only the names are read. Without it the
-    built-in vocabulary is used. Without `regions`, the model sees each photo as one object.
-    It learns from `photos`, which are image files without labels.
+    built-in vocabulary is used. Without `regions`, the model sees each photo as one object,
+    and by default at a smaller size. It learns from `photos`, which are image files without labels.
     """
     check_destination(Path(out))
     names = _names(None if vocabulary is None else Path(vocabulary))
+    profile = default_profile(regions=regions) if profile is None else profile
     extractor = Backbone.prepare(backbone, profile=profile, device=device, on_progress=on_progress)
     data = TrainingData(names, np.empty((0, extractor.recipe.width), np.float32))
     run = Run(on_progress=on_progress, on_note=on_note)
