@@ -37,15 +37,15 @@ def match(recognizer, scenes, text):
 
 
 def test_each_object_is_named_once_with_its_own_colour_and_box(recognizer):
-    right = 0
-    for seed in NEW:
+    right, seeds = 0, range(1000, 1240)  # Nine in ten are right, which 60 photos may not show.
+    for seed in seeds:
         labels = random_labels(seed)
         found = recognizer.recognize(draw_scene(*labels, seed=seed), regions=True).regions
         assert [r.probability for r in found] == sorted(r.probability for r in found)[::-1]
         right += sorted(r.label for r in found) == sorted(filter(None, labels)) and all(
             overlap(r.box, QUARTERS[labels.index(r.label)]) > 0.3 for r in found
         )
-    assert right >= 0.85 * len(NEW)
+    assert right >= 0.85 * len(seeds)
 
 
 def test_regions_change_nothing_of_the_whole_photo(recognizer):

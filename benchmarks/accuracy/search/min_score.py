@@ -49,7 +49,8 @@ LACKING = (
 def compare(bench):
     if not (builtin := bench.work / "builtin").exists():
         init_model(builtin)
-    models = {"Built-in": builtin, "`init`": bench.untrained(), "`train`": bench.trained("default")}
+    untrained = bench.untrained("init-scenes", "scenes")
+    models = {"Built-in": builtin, "`init`": untrained, "`train`": bench.trained("default")}
     samples, columns = bench.dataset.split(bench.split), list(models)
     galleries = [Gallery(each, samples, bench.dataset.vocabulary) for each in models.values()]
     half = slice(int(bench.split == "test"), None, 2)
