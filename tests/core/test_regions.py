@@ -1,4 +1,3 @@
-from collections import Counter
 from copy import copy
 from itertools import permutations
 
@@ -13,8 +12,9 @@ from composight.errors import QueryError
 from composight.images.boxes import WHOLE, overlap
 from composight.model.regions.features import Regions
 from composight.model.regions.instances import find_instances
-from composight.search.region_terms import LEAST_MATCH, highest_score, region_terms
+from composight.search.region_terms import LEAST_MATCH, highest_score
 from composight.search.scene_ranking import _assign
+from tests.region_bounds import bounds_and_scores
 from tests.scenes import QUARTERS, draw_scene, random_labels
 
 NEW = range(1000, 1060)
@@ -128,19 +128,6 @@ def test_an_added_word_and_an_unknown_one_are_read_in_each_region(recognizer, sc
 def test_too_many_things_are_refused(recognizer):
     with pytest.raises(QueryError, match="6 things; the limit is 5"):
         recognizer.planner.plan_scene(recognizer.parser.parse(", ".join(["a ring"] * 6)))
-
-
-def bounds_and_scores(recognizer, scenes, text):
-    plan, sparse = (
-        recognizer.planner.plan_scene(recognizer.parser.parse(text)),
-        region_terms(scenes),
-    )
-    each = [
-        (np.vectorize(Counter(terms).__getitem__, [float])(sparse.terms) * sparse.values).sum(1)
-        + constant
-        for terms, constant in plan.bounds
-    ]
-    return np.logaddexp.reduce(each), plan.match(scenes).log_scores
 
 
 @pytest.fixture

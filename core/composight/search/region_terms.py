@@ -13,9 +13,9 @@ from itertools import islice, product
 import numpy as np
 
 from composight.arrays import Bools, Floats, Ints
-from composight.model.probability import logsumexp
 from composight.model.regions.head import RegionHead
 from composight.model.regions.scenes import Scenes
+from composight.search.factors import union
 from composight.search.phrase_ranking import NEVER
 from composight.search.query import Query
 from composight.search.resolution import by_rivalry
@@ -47,7 +47,7 @@ class SparseVectors:
 
 def region_terms(scenes: Scenes) -> SparseVectors:
     head, vocabulary = scenes.head, scenes.head.vocabulary
-    objects = _with_children(scenes.objects, vocabulary, "object")
+    objects = _with_children(scenes.objects, vocabulary, "object", exclusive=False)
     attributes = _with_children(scenes.attributes, vocabulary, "attribute")
     whole_objects = _with_children(scenes.whole_objects, vocabulary, "object")
     whole_attributes = _with_children(scenes.whole_attributes, vocabulary, "attribute")
@@ -86,12 +86,18 @@ def _best(
     return places, np.stack([most - surplus, surplus])
 
 
-def _with_children(logs: Floats, vocabulary: Vocabulary, kind: Kind) -> Floats:
-    """Each name's log-probability, with those of the names nested in it."""
+def _with_children(
+    logs: Floats, vocabulary: Vocabulary, kind: Kind, *, exclusive: bool = True
+) -> Floats:
+    """Each name's log-probability, with those of the names nested in it.
+
+    They are joined as a phrase's score joins them. A region's objects do not exclude each other:
+    their sum would be 1 in so many photos that a search could not score them all.
+    """
     ids, joined = vocabulary.ids(kind), logs.copy()
     for name in vocabulary.children(kind).keys() & ids.keys():
-        members = [ids[each] for each in vocabulary.members(name, kind)]
-        joined[..., ids[name]] = np.minimum(logsumexp(logs[..., members])[..., 0], 0)
+        members = [np.exp(logs[..., ids[each]]) for each in vocabulary.members(name, kind)]
+        joined[..., ids[name]] = np.log(union(members, exclusive=exclusive) + np.float32(1e-26))
     return joined
 
 

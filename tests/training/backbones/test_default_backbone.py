@@ -20,6 +20,7 @@ from composight_training.backbones.weights import find_checkpoint
 from composight_training.datasets import read_dataset
 from composight_training.pipeline.zero_shot import init_model
 from tests.needs import missing, shared_data
+from tests.region_bounds import bounds_and_scores
 
 FRUITS, STATES = ("banana", "orange", "strawberry", "tomato"), ("fresh", "spoiled")
 LABELS = [Composition((state,), fruit) for fruit, state in itertools.product(FRUITS, STATES)]
@@ -178,6 +179,17 @@ def test_the_built_in_model_names_a_person_once_and_two_products_twice(recognize
     answers = recognizer.recognize(pairs, regions=True)
     sides = [sorted(r.box[0] + r.box[2] > 1 for r in each.regions) for each in answers]
     assert sides.count([False, True]) >= 5
+
+
+def test_a_word_with_children_is_bounded_as_closely_as_any(recognizer):
+    """A loose bound costs a large gallery its best hits."""
+    model, paths = recognizer.model, [*read_dataset(shared_data("outfits")).photos("val")][:8]
+    scenes = model.scenes(*model.extract(np.stack([*map(model.encoder.prepare, paths)])))
+    assert len(recognizer.vocabulary.members("shoe", "object")) > 1
+    bounds, scores = bounds_and_scores(recognizer, scenes, "shoes")
+    likely = scores > np.log(0.3)
+    assert likely.sum() >= 4
+    assert np.abs(bounds - scores)[likely].max() < 0.01
 
 
 def test_the_built_in_model_names_colours_and_has_two_worlds(recognizer):
