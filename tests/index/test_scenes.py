@@ -38,7 +38,8 @@ def exact(gallery, text):
     recognizer, model = gallery.recognizer, gallery.recognizer.model
     scenes = model.scenes(*model.extract(np.stack([*map(model.encoder.prepare, PHOTOS.values())])))
     scores = recognizer.planner.plan_scene(recognizer.parser.parse(text)).match(scenes).log_scores
-    return [list(PHOTOS)[i] for i in np.argsort(-scores) if scores[i] > LEAST_MATCH + 0.01]
+    least = LEAST_MATCH + np.log(len(text.split(" or "))) + 0.01  # One alternative must match.
+    return [list(PHOTOS)[i] for i in np.argsort(-scores) if scores[i] > least]
 
 
 @only("embedded", "compressed", "scaled")

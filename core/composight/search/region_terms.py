@@ -22,7 +22,8 @@ from composight.search.resolution import by_rivalry
 from composight.vocabulary import Kind, Vocabulary
 
 LEAST_MATCH = math.log(0.002)
-"""Below this log-probability a photo is no match, and is ranked by region 0 alone."""
+"""Below this log-probability a photo is no match, and is ranked by region 0 alone. With
+alternatives, an index finds it only if one of them reaches this by itself."""
 
 FRAGMENT_SHARE = 0.25
 """In a product shot, the best region's share of the log-score. The whole photo has the rest, since
