@@ -39,6 +39,18 @@ def test_its_regions_give_the_answers_that_they_gave(data):
     assert answer.predictions[0].score == pytest.approx(-0.43, abs=0.1)
 
 
+def test_a_photo_that_is_added_again_gets_the_regions_that_it_got(data):
+    with Gallery.open(data) as gallery:
+        model = gallery.recognizer.model
+        pixels = model.encoder.prepare(gallery.images.file("1.png").data)
+        plan = gallery.recognizer.planner.plan_scene(
+            gallery.recognizer.parser.parse("red hoop and blue square")
+        )
+        fresh = plan.match(model.scenes(*model.extract(pixels[None]))).scores[0]
+    assert model.manifest.recipe.regions.revision == 1
+    assert fresh == pytest.approx(0.8055, abs=0.01)
+
+
 def test_training_continues_from_its_model(data, shapes, tmp_path_factory):
     [old] = (data / "models").iterdir()
     model = train(shapes, tmp_path_factory.mktemp("next") / "model", start=old)

@@ -47,7 +47,8 @@ class RegionRecipe(BaseModel):
     registers: tuple[int, ...] = ()
     """The tokens that the backbone may use for the whole image. They then belong to no region."""
     revision: PositiveInt = 1
-    """1 groups the patches by their embeddings. 2 uses their tokens: as good, and faster."""
+    """1 groups the patches by their embeddings. 2 uses their tokens, shares each patch among
+    the regions that it resembles, and keeps the rest of the photo out of each region."""
 
 
 class FeatureRecipe(BaseModel):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from composight.model.manifest import RegionSettings
-from composight.model.regions.features import COLOUR_BINS, SHAPE_COLUMNS, Regions
+from composight.model.regions.colours import COLOUR_BINS
+from composight.model.regions.features import SHAPE_COLUMNS, Regions
 from composight.model.regions.head import RegionHead, RegionWeights
 from composight.vocabulary import AttributeGroup, Vocabulary
 from composight.vocabulary.composition import Composition, Instance

@@ -5,24 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
-from composight.arrays import Floats, Ints, Pixels
+from composight.arrays import Bools, Floats, Ints, Pixels
 from composight.errors import ModelError
 from composight.model.encoder import ImageEncoder
 from composight.model.recipe import REGION_GRAPH
-from composight.model.regions.features import (
-    COLOUR_BINS,
-    NO_REGION,
-    Regions,
-    patch_centres,
-    record_type,
-)
+from composight.model.regions.colours import patch_colours
+from composight.model.regions.features import NO_REGION, Regions, patch_centres, record_type
 from composight.model.sessions import open_session
 from composight.parallel import cpu_count
 
 # Stored regions depend on these. To change one, raise `RegionRecipe.revision`.
 _POSITION_WEIGHT = 0.3
-_ATTENTION_POWER = 0.5
 _REGISTER_ATTENTION = 0.75  # Against an even share. With less, the token is an ordinary patch.
+_ATTENTION_POWER, _FIRST_ATTENTION_POWER = 0.7, 0.5  # The latter is that of revision 1.
+_SOFTNESS = 0.12  # A squared distance. A patch also counts in a cluster that is nearly as close.
+_PHOTO_SHARE = 0.3  # Of the photo's mean token. Attention has mixed that into every patch.
 
 
 class RegionEncoder(ImageEncoder):
@@ -39,7 +36,7 @@ class RegionEncoder(ImageEncoder):
             raise ModelError(f"The backbone {recipe.backbone} cannot find regions.")
         self._count, self._side = recipe.regions.count, recipe.regions.side
         self._registers = np.isin(np.arange(self._side**2), recipe.regions.registers)
-        self._describe = self._embed if recipe.regions.revision == 1 else _unit
+        self._revision = recipe.regions.revision
         self._head = open_session(backbone_folder / REGION_GRAPH, threads=1)
         self._grouping = ThreadPoolExecutor(cpu_count(), "regions")  # For a GPU's batches.
         self.width += record_type(self._count, recipe.blocks[0], self._side**2).itemsize
@@ -57,16 +54,19 @@ class RegionEncoder(ImageEncoder):
         patches = ~(self._registers & (attention * len(tokens) > _REGISTER_ATTENTION))
         places = _POSITION_WEIGHT * patch_centres(self._side)[patches]
         owners = np.full(len(tokens), NO_REGION)
-        points = np.hstack([self._describe(tokens[patches]), places])
+        tokens, salience = tokens[patches], attention[patches] + np.float32(1e-7)
+        points = np.hstack([self._embed(tokens) if self._revision == 1 else _unit(tokens), places])
         owners[patches] = _clusters(points, self._count)
-        masks = owners == np.arange(self._count)[:, None]
-        weights = masks * (attention + np.float32(1e-7)) ** _ATTENTION_POWER
-        weights /= weights.sum(axis=1, keepdims=True)
-        # Not `@`: that wakes BLAS's threads, which then spin on the cores that the backbone needs.
-        means, colours = (
-            np.einsum("kt,tc->kc", weights, each) for each in (tokens, _colours(pixels, self._side))
-        )
-        embeddings = self._embed(means)
+        masks = owners[patches] == np.arange(self._count)[:, None]
+        if self._revision == 1:
+            weights = masks * salience**_FIRST_ATTENTION_POWER
+        else:
+            weights = _memberships(points, masks) * salience**_ATTENTION_POWER
+            tokens = tokens - _PHOTO_SHARE * _means(salience[None], tokens)
+        embeddings = self._embed(_means(weights, tokens))
+        counts = patch_colours(pixels, self._side, with_backdrop=self._revision == 1)
+        colours = _means(weights, counts[patches])
+        colours /= colours.sum(axis=1, keepdims=True)
         return Regions.of(embeddings[None], colours[None], owners[None], attention[None])
 
     def _embed(self, tokens: Floats) -> Floats:
@@ -81,6 +81,22 @@ def _unit(vectors: Floats) -> Floats:
     return units
 
 
+def _means(weights: Floats, rows: Floats) -> Floats:
+    """[K, C] from weights [K, T] and rows [T, C]."""
+    # Not `@`: that wakes BLAS's threads, which then spin on the cores that the backbone needs.
+    means: Floats = np.einsum("kt,tc->kc", weights / weights.sum(axis=1, keepdims=True), rows)
+    return means
+
+
+def _memberships(points: Floats, masks: Bools) -> Floats:
+    """[K, T]: how each point is shared among the clusters `masks` [K, T]."""
+    centres = _means(masks.astype(np.float32), points)
+    nearness = 2 * np.einsum("kc,tc->kt", centres, points) - np.square(centres).sum(1)[:, None]
+    odds = np.exp((nearness - nearness.max(axis=0)) / np.float32(_SOFTNESS))
+    shares: Floats = odds / odds.sum(axis=0)
+    return shares
+
+
 def _clusters(points: Floats, count: int) -> Ints:
     """Ward's clustering, cut at exactly `count` clusters even where merges tie."""
     from scipy.cluster.hierarchy import linkage  # Slow to import, and most models have no regions.
@@ -90,13 +106,3 @@ def _clusters(points: Floats, count: int) -> Ints:
     for step in reversed(range(len(merges))):
         roots[merges[step]] = roots[len(points) + step]
     return np.unique(roots[: len(points)], return_inverse=True)[1]
-
-
-def _colours(pixels: Pixels, side: int) -> Floats:
-    """[T, bins]: each patch's histogram, with four levels of each channel."""
-    bins = (pixels // 64) @ np.array([16, 4, 1])
-    lines = np.arange(len(pixels)) * side // len(pixels)
-    cells = (lines[:, None] * side + lines) * COLOUR_BINS + bins
-    counts = np.bincount(cells.ravel(), minlength=side**2 * COLOUR_BINS).reshape(-1, COLOUR_BINS)
-    shares: Floats = (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
-    return shares

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from composight.arrays import Bools, Floats, Ints
+from composight.model.regions.colours import COLOUR_BINS
 
-COLOUR_BINS = 64
 SHAPE_COLUMNS = 8
 NO_REGION = 255
 SAME_OBJECT_GAP = 0.35
