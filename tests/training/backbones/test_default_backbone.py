@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from composight import Composition, Recognizer
 from composight.errors import ModelError
 from composight.model.encoder import TextEncoder
+from composight.model.probability import logsumexp
 from composight.model.prompts import prompt
 from composight.recognition.fragments import PEOPLE
 from composight_training.backbones import DEFAULT_BACKBONE, PROFILES, Backbone
@@ -18,6 +19,8 @@ from composight_training.backbones.builtin_prompts import stored_vectors
 from composight_training.backbones.siglip import probes
 from composight_training.backbones.weights import find_checkpoint
 from composight_training.datasets import read_dataset
+from composight_training.evaluation.retrieval import Search
+from composight_training.evaluation.scenes.queries import SceneLabels
 from composight_training.pipeline.zero_shot import init_model
 from tests.needs import missing, shared_data
 from tests.region_bounds import bounds_and_scores
@@ -179,6 +182,29 @@ def test_the_built_in_model_names_a_person_once_and_two_products_twice(recognize
     answers = recognizer.recognize(pairs, regions=True)
     sides = [sorted(r.box[0] + r.box[2] > 1 for r in each.regions) for each in answers]
     assert sides.count([False, True]) >= 5
+
+
+def test_pixels_help_to_find_a_garment_by_its_colour(weights, tmp_path):
+    dataset = read_dataset(shared_data("outfits"))
+    model = init_model(tmp_path / "model", dataset.root / "vocabulary.yaml", device="cpu")
+    photos, words, head = dataset.photos("train"), model.vocabulary, model.regions
+    scenes = model.scenes(*model.extract(np.stack([*map(model.encoder.prepare, photos)])))
+    labels = SceneLabels(photos.values(), words)
+
+    def search(logits, query):
+        (phrase,), colours = query.phrases, logits - logsumexp(logits)
+        scores = colours[..., words.attribute_ids[phrase.attributes[0]]]
+        scores = (scores + scenes.object(words.object_ids[phrase.object])).max(axis=1)
+        return Search.of(phrase, scores[query.judged], query.relevant[query.judged])
+
+    without, with_pixels = (
+        np.mean([search(logits, each).average_precision for each in labels.queries("phrase")])
+        for logits in (
+            scenes.regions.products(head.weights.attributes),
+            head.attribute_logits(scenes.regions),
+        )
+    )
+    assert with_pixels > max(without + 0.01, 0.7)
 
 
 def test_a_word_with_children_is_bounded_as_closely_as_any(recognizer):

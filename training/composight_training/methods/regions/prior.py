@@ -8,13 +8,15 @@ from composight.arrays import Floats
 from composight.errors import ModelError
 from composight.model.manifest import RegionSettings
 from composight.model.prompts import prompt
-from composight.model.regions.features import COLOUR_BINS, SHAPE_COLUMNS
+from composight.model.regions.colours import COLOUR_BINS
+from composight.model.regions.features import SHAPE_COLUMNS
 from composight.model.regions.head import RegionHead, RegionWeights
 from composight.recognition.fragments import PEOPLE
 from composight.vocabulary import AttributeGroup, Vocabulary
 from composight.vocabulary.vocabulary_file import builtin_vocabulary
 from composight_training.backbones import Backbone
 from composight_training.methods.default.text_prior import fit_text_prior
+from composight_training.methods.regions.colour_prior import colour_weights
 
 # What a region may be instead of an object. A word that the vocabulary has is left out.
 _BACKGROUND = (
@@ -28,6 +30,7 @@ _NOTHING = "background"  # Always a rival, so that no region has to be an object
 _PLAIN, _PLACES = "white background", ("street", "room")
 _SCENERY_GROUPS = ("landscapes", "outdoor places", "rooms")
 _PALETTE, _COLOUR_BIAS = 8, 1.0  # With this many colours, a group has one for most things.
+_BESIDE_PIXELS = 0.85  # The text tower's weight for a colour that the pixels also speak for.
 # Fitted on validation photos, with 14 to 306 objects: the more words, the flatter their softmax.
 _OFFSET, _OFFSET_GROWTH = 3.4, 0.8
 # A region of a person looks more like a face, an arm or a sleeve than like the word "person".
@@ -52,6 +55,8 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
     objects = backbone.texts([prompt([name]) for name in names]).T
     attributes = fit_text_prior(vocabulary, (), backbone, None).attributes
     biases = np.array([_bias(each, settings) for each in vocabulary.attribute_groups.values()])
+    colours = _colours(vocabulary)
+    attributes[colours.any(axis=0)] *= _BESIDE_PIXELS
     count = len(vocabulary.objects)
     shapes = np.zeros((SHAPE_COLUMNS, count), np.float32)
     shapes[0] = settings.salience
@@ -61,7 +66,7 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
         object_biases=np.zeros(count, np.float32),
         offsets=_offsets(vocabulary, settings),
         attributes=np.float32(settings.attribute_scale * text.scale) * attributes.T,
-        colours=np.zeros((COLOUR_BINS, len(attributes)), np.float32),
+        colours=colours,
         attribute_biases=biases[vocabulary.group_ids()].astype(np.float32),
         plain=np.float32(text.scale) * (plain - np.mean(places, axis=0)),
     )
@@ -87,6 +92,14 @@ def widened_prior(head: RegionHead, vocabulary: Vocabulary, backbone: Backbone) 
             weights[name][..., [now[word] for word in shared]] = learnt
     settings = prior.settings.model_copy(update={"whole": head.settings.whole})
     return RegionHead(vocabulary, settings, RegionWeights(**weights))
+
+
+def _colours(vocabulary: Vocabulary) -> Floats:
+    weights = np.zeros((COLOUR_BINS, len(vocabulary.attributes)), np.float32)
+    for group in vocabulary.attribute_groups.values():
+        ids = [vocabulary.attribute_ids[name] for name in group.values]
+        weights[:, ids] = colour_weights(group.values)
+    return weights
 
 
 def _offsets(vocabulary: Vocabulary, settings: RegionSettings) -> Floats:
