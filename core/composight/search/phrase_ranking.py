@@ -66,7 +66,7 @@ class PhrasePlan:
             for each, factors in self._options
         ]
         # Alternatives that may both hold have words in common, which a union would count twice.
-        met = _log_union(options, exclusive=True) if self._exclusive else np.max(options, axis=0)
+        met = log_union(options, exclusive=True) if self._exclusive else np.max(options, axis=0)
         regions = met + _sum(self._shared, scenes)
         if self._look:  # A whole photo's vector is not comparable with a region's.
             whole[:] = NEVER
@@ -127,7 +127,7 @@ class PhrasePlan:
 
         def read(scenes: Scenes) -> Floats:
             each = [self._words.word(scenes, kind, member) for member in members]
-            return _log_union(each, exclusive=exclusive)
+            return log_union(each, exclusive=exclusive)
 
         return _Factor(name, kind, read, weight)
 
@@ -146,7 +146,7 @@ def _sum(factors: Sequence[_Factor], scenes: Scenes) -> Floats:
     return total
 
 
-def _log_union(logs: Sequence[Floats], *, exclusive: bool) -> Floats:
+def log_union(logs: Sequence[Floats], *, exclusive: bool) -> Floats:
     if len(logs) == 1:
         return logs[0]
     either: Floats = np.log(union([*map(np.exp, logs)], exclusive=exclusive) + np.float32(1e-26))

@@ -15,8 +15,7 @@ import numpy as np
 from composight.arrays import Bools, Floats, Ints
 from composight.model.regions.head import RegionHead
 from composight.model.regions.scenes import Scenes
-from composight.search.factors import union
-from composight.search.phrase_ranking import NEVER
+from composight.search.phrase_ranking import NEVER, log_union
 from composight.search.query import Query
 from composight.search.resolution import by_rivalry
 from composight.vocabulary import Kind, Vocabulary
@@ -97,8 +96,8 @@ def _with_children(
     """
     ids, joined = vocabulary.ids(kind), logs.copy()
     for name in vocabulary.children(kind).keys() & ids.keys():
-        members = [np.exp(logs[..., ids[each]]) for each in vocabulary.members(name, kind)]
-        joined[..., ids[name]] = np.log(union(members, exclusive=exclusive) + np.float32(1e-26))
+        members = [logs[..., ids[each]] for each in vocabulary.members(name, kind)]
+        joined[..., ids[name]] = log_union(members, exclusive=exclusive)
     return joined
 
 
