@@ -35,8 +35,8 @@ _SHADES = {
 }
 _LIGHTING, _NOISE, _SAMPLES = 0.2, 10.0, 4000  # The spread of log-brightness, and of each channel.
 _UNCLAIMED = 0.01  # A bin with less of any colour's pixels speaks for none.
-# Chosen on validation photos of outfits and products. The usual share is taken off, so that a word
-# without shades, such as "multicoloured", competes with the right colour on equal terms.
+# Chosen on the train and val splits of outfits and products. The usual share is taken off, so that
+# a word without shades, such as "multicoloured", is not crowded out.
 _WEIGHT, _USUAL_SHARE = 3.5, 0.1
 
 
