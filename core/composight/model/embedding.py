@@ -1,8 +1,6 @@
 """The backbone's own unit vectors. A photo's and a text's are compared by their inner product."""
 
-import numpy as np
-
-from composight.arrays import Floats
+from composight.arrays import Floats, unit_rows
 from composight.errors import InvalidInputError
 from composight.images import ImageSource
 from composight.model.encoder import Encode, ImageEncoder
@@ -13,7 +11,7 @@ MAX_TEXT_LENGTH = 500
 
 def embed_features(model: Model, features: Floats) -> Floats:
     """[N, E] from stored features [N, F]."""
-    return _unit(features[:, : model.manifest.recipe.blocks[0]])
+    return unit_rows(features[:, : model.manifest.recipe.blocks[0]])
 
 
 def embed_image(model: Model, image: ImageSource, encode: Encode = ImageEncoder.encode) -> Floats:
@@ -27,10 +25,5 @@ def embed_text(model: Model, text: str) -> Floats:
         raise InvalidInputError(
             f"A text to embed has 1 to {MAX_TEXT_LENGTH} characters, and is not all spaces."
         )
-    vector: Floats = _unit(model.read([text], abridged=False))[0]
+    vector: Floats = unit_rows(model.read([text], abridged=False))[0]
     return vector
-
-
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return unit

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from composight.arrays import Bools, Floats, Ints, Pixels
+from composight.arrays import Bools, Floats, Ints, Pixels, unit_rows
 from composight.errors import ModelError
 from composight.model.encoder import ImageEncoder
 from composight.model.recipe import REGION_GRAPH
@@ -55,7 +55,8 @@ class RegionEncoder(ImageEncoder):
         places = _POSITION_WEIGHT * patch_centres(self._side)[patches]
         owners = np.full(len(tokens), NO_REGION)
         tokens, salience = tokens[patches], attention[patches] + np.float32(1e-7)
-        points = np.hstack([self._embed(tokens) if self._revision == 1 else _unit(tokens), places])
+        describe = self._embed if self._revision == 1 else unit_rows
+        points = np.hstack([describe(tokens), places])
         owners[patches] = _clusters(points, self._count)
         masks = owners[patches] == np.arange(self._count)[:, None]
         if self._revision == 1:
@@ -73,12 +74,7 @@ class RegionEncoder(ImageEncoder):
         vectors: Floats = self._head.run(tokens=tokens[:, None])[0]
         if not np.isfinite(vectors).all():
             raise ModelError(f"{REGION_GRAPH} is damaged, or is not the graph of its recipe.")
-        return _unit(vectors)
-
-
-def _unit(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return units
+        return unit_rows(vectors)
 
 
 def _means(weights: Floats, rows: Floats) -> Floats:
