@@ -136,7 +136,7 @@ def test_int8_that_is_a_little_wrong_for_every_image_is_refused(
     exporter = find_checkpoint(str(siglip_folder)).load()
     with pytest.raises(ModelError, match="does not agree with the original"):
         exporter.export_images(PROFILES["balanced"], None, tmp_path)
-    monkeypatch.setattr(agreement, "_LEAST_MEAN_COSINE", 0)
+    monkeypatch.setattr(agreement, "_LEAST_MEDIAN_COSINE", 0)
     assert exporter.export_images(PROFILES["balanced"], None, tmp_path).precision == "int8"
 
 
@@ -144,7 +144,10 @@ def test_one_probe_may_dip_but_not_far():
     def probes(*cosines):
         return np.array([[each, (1 - each**2) ** 0.5] for each in cosines])
 
-    agreement.check_agreement(probes(0.98, 0.998, 0.998), probes(1, 1, 1), 0.95, "sound")
+    for dip in (0.98, 0.96):
+        agreement.check_agreement(probes(dip, 0.998, 0.998), probes(1, 1, 1), 0.95, "sound")
+    with pytest.raises(ModelError, match="coarse does not agree"):
+        agreement.check_agreement(probes(0.991, 0.991, 0.991), probes(1, 1, 1), 0.95, "coarse")
     with pytest.raises(ModelError, match="broken does not agree"):
         agreement.check_agreement(probes(0.9, *[1] * 19), probes(*[1] * 20), 0.95, "broken")
 
