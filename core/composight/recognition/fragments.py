@@ -30,7 +30,7 @@ def join_fragments(
     the whole photo's log-probabilities.
     """
     objects, parts = found.objects[0], found.parts[0]
-    is_product = scene.product_shot[0] > 0.5
+    is_product = scene.still_life[0] > 0.5
     overlaps, in_line = _overlaps(scene.regions.boxes(found.parts)[0])
     close, person = names[objects[:, None], objects] >= _CLOSE_NAMES, people[objects]
     renamed = close & (objects[:, None] != objects)

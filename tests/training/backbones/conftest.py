@@ -1,7 +1,12 @@
 import pytest
 
-from composight_training.backbones import Backbone
+from composight import Recognizer
+from composight.errors import ModelError
+from composight_training.backbones import DEFAULT_BACKBONE, Backbone
 from composight_training.backbones.siglip import abridging
+from composight_training.backbones.weights import find_checkpoint
+from composight_training.pipeline.zero_shot import init_model
+from tests.needs import missing
 from tests.tiny_backbones import tiny_siglip, tiny_timm
 
 
@@ -50,3 +55,17 @@ def half(siglip_folder, backbone_cache):
 @pytest.fixture(params=["siglip", "half", "resnet"])
 def backbone(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
+def weights():
+    """Of the real SigLIP 2."""
+    try:
+        return find_checkpoint(DEFAULT_BACKBONE).folder
+    except ModelError as error:
+        missing(str(error))
+
+
+@pytest.fixture(scope="module")
+def built_in(weights, built):
+    return Recognizer.load(built("real-built-in", lambda out: init_model(out, device="cpu")), "cpu")

@@ -9,7 +9,6 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from composight import Composition, Recognizer
-from composight.errors import ModelError
 from composight.model.encoder import TextEncoder
 from composight.model.probability import logsumexp
 from composight.model.prompts import prompt
@@ -22,7 +21,7 @@ from composight_training.datasets import read_dataset
 from composight_training.evaluation.retrieval import Search
 from composight_training.evaluation.scenes.queries import SceneLabels
 from composight_training.pipeline.zero_shot import init_model
-from tests.needs import missing, shared_data
+from tests.needs import shared_data
 from tests.region_bounds import bounds_and_scores
 
 FRUITS, STATES = ("banana", "orange", "strawberry", "tomato"), ("fresh", "spoiled")
@@ -34,14 +33,6 @@ def photos():
     """Three of each label."""
     samples = read_dataset(shared_data("fruit")).split("test")
     return {label: [x.image for x in samples if x.composition == label][:3] for label in LABELS}
-
-
-@pytest.fixture(scope="module")
-def weights():
-    try:
-        return find_checkpoint(DEFAULT_BACKBONE).folder
-    except ModelError as error:
-        missing(str(error))
 
 
 @pytest.fixture(scope="module")
@@ -153,33 +144,27 @@ def test_the_built_in_models_prompts_are_all_stored_as_the_tower_reads_them(
     assert cosines(tower.encode(some), stored).min() > 0.998
 
 
-@pytest.fixture(scope="module")
-def recognizer(weights, tmp_path_factory):
-    """Of the built-in model."""
-    return Recognizer(init_model(tmp_path_factory.mktemp("built-in") / "model", device="cpu"))
-
-
-def test_the_built_in_model_names_a_lone_fruit_once(recognizer, photos):
+def test_the_built_in_model_names_a_lone_fruit_once(built_in, photos):
     """Among 300 objects, a piece of a tomato passes for a plum or an egg."""
     paths = [path for x in ("orange", "tomato") for path in photos[Composition(("fresh",), x)]]
-    answers = recognizer.recognize(paths, regions=True)
+    answers = built_in.recognize(paths, regions=True)
     once = [[r.label for r in each.regions] == [each.predictions[0].label] for each in answers]
     assert len(once) == 6
     assert sum(once) >= 5
 
 
-def test_the_built_in_model_names_a_person_once_and_two_products_twice(recognizer):
+def test_the_built_in_model_names_a_person_once_and_two_products_twice(built_in):
     samples = read_dataset(shared_data("catalogue")).split("val")
     shirts, watches, bags = (
         [each.image for each in samples if each.composition.object == name]
         for name in ("shirt", "watch", "backpack")
     )
-    worn = recognizer.recognize(shirts[:16], regions=True)
+    worn = built_in.recognize(shirts[:16], regions=True)
     people = [sum(r.composition.object in PEOPLE for r in each.regions) for each in worn]
     assert max(people) == 1
 
     pairs = [side_by_side(*pair, size=(60, 80)) for pair in zip(watches[:6], bags, strict=False)]
-    answers = recognizer.recognize(pairs, regions=True)
+    answers = built_in.recognize(pairs, regions=True)
     sides = [sorted(r.box[0] + r.box[2] > 1 for r in each.regions) for each in answers]
     assert sides.count([False, True]) >= 5
 
@@ -207,18 +192,18 @@ def test_pixels_help_to_find_a_garment_by_its_colour(weights, tmp_path):
     assert with_pixels > max(without + 0.01, 0.7)
 
 
-def test_a_word_with_children_is_bounded_as_closely_as_any(recognizer):
+def test_a_word_with_children_is_bounded_as_closely_as_any(built_in):
     """A loose bound costs a large gallery its best hits."""
-    model, paths = recognizer.model, [*read_dataset(shared_data("outfits")).photos("val")][:8]
+    model, paths = built_in.model, [*read_dataset(shared_data("outfits")).photos("val")][:8]
     scenes = model.scenes(*model.extract(np.stack([*map(model.encoder.prepare, paths)])))
-    assert len(recognizer.vocabulary.members("shoe", "object")) > 1
-    bounds, scores = bounds_and_scores(recognizer, scenes, "shoes")
+    assert len(built_in.vocabulary.members("shoe", "object")) > 1
+    bounds, scores = bounds_and_scores(built_in, scenes, "shoes")
     likely = scores > np.log(0.3)
     assert likely.sum() >= 4
     assert np.abs(bounds - scores)[likely].max() < 0.01
 
 
-def test_the_built_in_model_names_colours_and_has_two_worlds(recognizer):
+def test_the_built_in_model_names_colours_and_has_two_worlds(built_in):
     samples = read_dataset(shared_data("catalogue")).split("val")
     plain = {"red", "green", "yellow", "black", "white"}
     bags = [
@@ -227,12 +212,12 @@ def test_the_built_in_model_names_colours_and_has_two_worlds(recognizer):
         if each.composition.object == "handbag" and each.composition.attributes[0] in plain
     ]
     closed, opened = (
-        recognizer.recognize([each.image for each in bags], top_k=20, open_world=flag)
+        built_in.recognize([each.image for each in bags], top_k=20, open_world=flag)
         for flag in (False, True)
     )
 
     tags = [set(answer.predictions[0].composition.attributes) for answer in opened]
-    colours = recognizer.vocabulary.attribute_groups["colour"].values
+    colours = built_in.vocabulary.attribute_groups["colour"].values
     assert np.mean([not tag.isdisjoint(colours) for tag in tags]) >= 0.85
     # Most of the others get a neighbouring shade, such as maroon for red.
     right = [each.composition.attributes[0] in tag for each, tag in zip(bags, tags, strict=True)]

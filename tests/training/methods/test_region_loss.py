@@ -39,7 +39,11 @@ SIZES = {
 def test_the_gradient_is_that_of_finite_differences(name):
     normal = np.random.default_rng(0).standard_normal
     vocabulary = Vocabulary(attribute_groups=GROUPS, object_groups={"all": ("bag", "coat", "hat")})
-    weights = RegionWeights(**{n: normal(size) for n, size in SIZES.items()}, plain=normal(WIDTH))
+    weights = RegionWeights(
+        **{n: normal(size) for n, size in SIZES.items()},
+        plain=normal(WIDTH),
+        several=normal((WIDTH, 2)),
+    )
     head = RegionHead(vocabulary, RegionSettings(offset=0), weights)
     quarters = np.tile(np.arange(4).reshape(2, 2).repeat(2, 0).repeat(2, 1).ravel(), (3, 1))
     regions = Regions.of(normal((3, 4, WIDTH)), 0, quarters, np.full(quarters.shape, 1 / 16))

@@ -22,7 +22,7 @@ from composight_training.backbones.weights import Checkpoint, find_checkpoint
 
 DEFAULT_BACKBONE = "google/siglip2-base-patch16-224"
 REVISION = 1  # See FeatureRecipe.revision.
-PROFILES_VERSION = 7  # It rises whenever the same settings would give other files.
+PROFILES_VERSION = 8  # It rises whenever the same settings would give other files.
 MIN_SIZE, MAX_SIZE = 16, 1024
 
 

@@ -27,9 +27,15 @@ class RegionWeights:
     colours: Floats  # [COLOUR_BINS, A]
     attribute_biases: Floats  # [A]
     plain: Floats  # [E]: the text tower's logit for a plain background against a place
+    several: Floats  # [E, 2]: its logits for an outfit and for a set of things, against one item
 
     @classmethod
     def read(cls, arrays: Mapping[str, Floats]) -> Self:
+        """A model without `several` gets zeros, which say nothing."""
+        arrays = {
+            "region_several": np.zeros((len(arrays["region_plain"]), 2), np.float32),
+            **arrays,
+        }
         return cls(*(arrays[f"region_{field.name}"] for field in fields(cls)))
 
     def arrays(self) -> dict[str, Floats]:

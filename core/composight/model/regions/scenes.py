@@ -15,6 +15,10 @@ _LARGEST_LOGIT = 60.0  # Its exponential is still a float32.
 # product, more so. For each sign: where it is as likely as not, and how steeply that changes.
 # Chosen on validation photos of products, fruit, outfits and everyday scenes.
 _PLAIN, _SIMILAR, _ALIKE = (1.5, 3.0), (0.58, 60.0), (0.65, 60.0)
+# An outfit in a studio, or a set of things laid out, has those signs too, but the text tower knows
+# them. Regions that are alike count against a set, so that a heap of one fruit is none.
+_OUTFIT, _SET = (2.6, 3.0), (-1.9, 3.0)
+_USUAL_COHERENCE, _COHERENCE_WEIGHT = 0.7, 4.5
 
 
 class Scenes:
@@ -87,15 +91,29 @@ class Scenes:
         return log_sigmoid(logits + bias - self._attribute_logits[1][..., softmax])
 
     @cached_property
-    def product_shot(self) -> Floats:
-        """[N]: the probability that a photo is of one thing, or a few, on a plain background."""
+    def still_life(self) -> Floats:
+        """[N]: the probability that a photo is of things that stand apart on a plain background."""
         plain = _step(self.embedding @ self.head.weights.plain, *_PLAIN)
-        return plain * _step(self._coherence, *_SIMILAR)
+        return plain * _step(self._coherence, *_SIMILAR) * (1 - self._several[0])
+
+    @cached_property
+    def product_shot(self) -> Floats:
+        """[N]: the probability that it is a still life, and about one product."""
+        return self.still_life * (1 - self._several[1])
 
     @cached_property
     def single(self) -> Floats:
         """[N]: the probability that it is a product shot, and of one object alone."""
         return self.product_shot * _step(self._coherence, *_ALIKE)
+
+    @cached_property
+    def _several(self) -> tuple[Floats, Floats]:
+        """[N] each: the probabilities of an outfit, and of a set of different things."""
+        outfit, things = (self.embedding @ self.head.weights.several).T
+        if not self.head.weights.several.any():
+            return outfit, things
+        things = things - np.float32(_COHERENCE_WEIGHT) * (self._coherence - _USUAL_COHERENCE)
+        return _step(outfit, *_OUTFIT), _step(things, *_SET)
 
     @cached_property
     def _coherence(self) -> Floats:

@@ -1,6 +1,7 @@
 """Heads for regions from the text tower alone."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -27,7 +28,9 @@ _BACKGROUND = (
     *("blurry background", "white background"),
 )
 _NOTHING = "background"  # Always a rival, so that no region has to be an object.
-_PLAIN, _PLACES = "white background", ("street", "room")
+_PLAIN, _PLACES = ("white background",), ("street", "room")
+_ONE = ("single item",)
+_SEVERAL = ("whole outfit", "person standing"), ("set of different items", "variety of products")
 _SCENERY_GROUPS = ("landscapes", "outdoor places", "rooms")
 _PALETTE, _COLOUR_BIAS = 8, 1.0  # With this many colours, a group has one for most things.
 _BESIDE_PIXELS = 0.85  # The text tower's weight for a colour that the pixels also speak for.
@@ -46,7 +49,6 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
         )
     known = {*vocabulary.objects, *vocabulary.aliases}
     names = [*vocabulary.objects, *(name for name in _BACKGROUND if name not in known), _NOTHING]
-    plain, *places = backbone.texts([prompt([name]) for name in (_PLAIN, *_PLACES)])
     scenery = {"grass"}.union(*(builtin_vocabulary().object_groups[g] for g in _SCENERY_GROUPS))
     settings = RegionSettings(
         offset=_OFFSET + _OFFSET_GROWTH * math.log(len(names) / 100),
@@ -68,7 +70,9 @@ def region_prior(vocabulary: Vocabulary, backbone: Backbone) -> RegionHead:
         attributes=np.float32(settings.attribute_scale * text.scale) * attributes.T,
         colours=colours,
         attribute_biases=biases[vocabulary.group_ids()].astype(np.float32),
-        plain=np.float32(text.scale) * (plain - np.mean(places, axis=0)),
+        plain=np.float32(text.scale) * _contrast(backbone, _PLAIN, _PLACES),
+        several=np.float32(text.scale)
+        * np.column_stack([_contrast(backbone, each, _ONE) for each in _SEVERAL]),
     )
     return RegionHead(vocabulary, settings, weights)
 
@@ -92,6 +96,13 @@ def widened_prior(head: RegionHead, vocabulary: Vocabulary, backbone: Backbone) 
             weights[name][..., [now[word] for word in shared]] = learnt
     settings = prior.settings.model_copy(update={"whole": head.settings.whole})
     return RegionHead(vocabulary, settings, RegionWeights(**weights))
+
+
+def _contrast(backbone: Backbone, these: Sequence[str], others: Sequence[str]) -> Floats:
+    """[E]: from the mean of the others' prompts to the mean of these."""
+    vectors = backbone.texts([prompt([name]) for name in (*these, *others)])
+    contrast: Floats = vectors[: len(these)].mean(axis=0) - vectors[len(these) :].mean(axis=0)
+    return contrast
 
 
 def _colours(vocabulary: Vocabulary) -> Floats:
