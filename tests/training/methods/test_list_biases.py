@@ -1,5 +1,6 @@
 """A list in which each object has only some of the sets of attributes that its words allow."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -34,13 +35,16 @@ def backbone(tiny_backbone):
     return Backbone.prepare(tiny_backbone)
 
 
-def problem(backbone, splits):
+def problem(backbone, **splits):
+    """Each split is given as its count of each composition."""
     rng, width = np.random.default_rng(0), backbone.recipe.width
-    rows = [(each, split) for split in splits for each, n in COUNTS.items() for _ in range(n)]
+    rows = [
+        (each, split) for split, counts in splits.items() for each in Counter(counts).elements()
+    ]
     looks = {name: rng.normal(size=width) for name in (*COLOURS, *WORDS.objects)}
     features = np.array([looks[each.attributes[0]] + looks[each.object] for each, _ in rows])
     samples = tuple(Sample(Path(f"{row}.png"), *each, row) for row, each in enumerate(rows))
-    dataset = Dataset(Path(), samples, WORDS, tuple(COUNTS), frozenset(COUNTS))
+    dataset = Dataset(Path(), samples, WORDS, tuple(COUNTS), frozenset(splits["train"]))
     return TrainingData(dataset, (features + 3 * rng.normal(size=features.shape)).astype("f"))
 
 
@@ -51,7 +55,7 @@ def trained(data, backbone, out, earlier=None):
 
 @pytest.fixture(scope="module")
 def data(backbone):
-    return problem(backbone, ("train", "val"))
+    return problem(backbone, train=COUNTS, val=COUNTS)
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +92,23 @@ def test_an_added_word_leaves_the_list_s_answers_as_they_were(data, model):
 
 
 def test_training_without_val_keeps_the_earlier_biases_and_makes_none(backbone, model, tmp_path):
-    data = problem(backbone, ("train",))
+    data = problem(backbone, train=COUNTS)
     assert trained(data, backbone, tmp_path / "new").list_biases == {}
     assert model.list_biases
     assert trained(data, backbone, tmp_path / "next", model).list_biases == model.list_biases
+
+
+def test_val_says_whether_a_composition_without_labels_beats_one_that_looks_the_same(
+    backbone, tmp_path
+):
+    new = Composition(("green", "small"), "circle")
+    seen = {each: 40 for each in COUNTS if each != new}
+
+    def share_tagged_new(name, val):
+        data = problem(backbone, train=seen, test={new: 100}, val=val)
+        recognizer = Recognizer(trained(data, backbone, tmp_path / name))
+        answers = firsts(recognizer, data.split("test").features)
+        return np.mean([each.composition == new for each in answers])
+
+    assert share_tagged_new("like-training", seen) < 0.2
+    assert share_tagged_new("rich", seen | {new: 200}) > 0.6
